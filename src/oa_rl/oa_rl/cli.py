@@ -1,0 +1,100 @@
+"""The `oa-rl` command."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import typer
+
+from oa_rl.options import HELP
+
+app = typer.Typer(
+    help="A Pioneer 3-DX learns to reach a goal past obstacles.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _option(name: str, metavar: str) -> Any:
+    """Values stay text, so that the same checks and messages serve flags, files and launch."""
+    return typer.Option(f"--{name}", help=HELP[name], metavar=metavar, show_default=False)
+
+
+Sim = Annotated[str | None, _option("sim", "NAME")]
+World = Annotated[str | None, _option("world", "NAME|FILE")]
+Robot = Annotated[str | None, _option("robot", "NAME|FILE")]
+Seed = Annotated[str | None, _option("seed", "N")]
+Speed = Annotated[str | None, _option("speed", "FACTOR")]
+Gui = Annotated[bool, typer.Option("--gui", help=HELP["gui"])]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+
+
+def _print(result: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:
+    print(json.dumps(result, indent=2) if as_json else "\n".join(lines))
+
+
+@app.command()
+def train(
+    actions: Annotated[str | None, _option("actions", "N")] = None,
+    transfer: Annotated[str | None, _option("transfer", "NAME")] = None,
+    replay: Annotated[bool | None, typer.Option(help=HELP["replay"], show_default=False)] = None,
+    learner: Annotated[str | None, _option("learner", "NAME")] = None,
+    source: Annotated[str | None, _option("source", "FILE|RUN")] = None,
+    sim: Sim = None,
+    world: World = None,
+    robot: Robot = None,
+    episodes: Annotated[str | None, _option("episodes", "N")] = None,
+    seed: Seed = None,
+    out: Annotated[str | None, _option("out", "FOLDER")] = None,
+    config: Annotated[str | None, _option("config", "FILE")] = None,
+    gui: Gui = False,
+    speed: Speed = None,
+    ros: Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Train a policy, and write it with its episodes and a report to a run's folder."""
+    options = {name: value for name, value in locals().items() if name in HELP}
+    from oa_rl import commands
+    from oa_rl_core.runs.measures import describe_run
+
+    result = commands.train(options, ros)
+    _print(result, describe_run(result), as_json)
+
+
+@app.command("eval")
+def evaluate(
+    policy: Annotated[str, typer.Argument(help=HELP["policy"], metavar="POLICY_OR_RUN")],
+    episodes: Annotated[str, typer.Option(help=HELP["episodes"], metavar="N")] = "1000",
+    seed: Seed = None,
+    sim: Sim = None,
+    world: World = None,
+    robot: Robot = None,
+    gui: Gui = False,
+    speed: Speed = None,
+    as_json: Json = False,
+) -> None:
+    """Score a policy: greedy, with no learning, by default in the task it was trained for."""
+    options = {name: value for name, value in locals().items() if name in HELP}
+    from oa_rl import commands
+    from oa_rl_core.runs.measures import describe_score
+
+    result = commands.evaluate(options)
+    _print(result, describe_score(result), as_json)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Return the exit status: 2 for wrong input, 1 for a failed run, 130 if interrupted."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return int(app(arguments or ["--help"], prog_name="oa-rl", standalone_mode=False) or 0)
+    except Exception as error:
+        from oa_rl_core.errors import InputError, OaRlError
+
+        is_usage_error = hasattr(error, "format_message")  # Typer's own copy of Click raises it.
+        if not (is_usage_error or isinstance(error, OaRlError | OSError)):
+            raise
+        message = error.format_message() if hasattr(error, "format_message") else str(error)
+        print(f"error: {message}", file=sys.stderr)
+        return 2 if is_usage_error or isinstance(error, InputError) else 1

@@ -1,0 +1,58 @@
+"""What the command line's commands do."""
+
+import contextlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from oa_rl.graph import Graph, check_ros_is_installed
+from oa_rl.plans import EvaluationPlan, Options, TrainingPlan, plan_evaluation, plan_training
+from oa_rl.processes import run_graph
+from oa_rl.simulators import open_simulator
+from oa_rl_core.errors import RunError
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.measures import summarise
+from oa_rl_core.runs.progress import show_progress, to_stderr
+from oa_rl_core.signals import interrupt_once
+
+if TYPE_CHECKING:
+    from oa_rl_core.training.job import Job
+
+
+def _play(plan: TrainingPlan | EvaluationPlan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
+    from oa_rl_core.training.job import play
+
+    with contextlib.ExitStack() as stack:
+        simulator = None
+        if plan.config.sim != "embedded" or plan.view.speed:
+            simulator = open_simulator(plan.config, plan.view)
+            stack.callback(simulator.close)
+        play(job := build_job(), simulator)
+    return job.result()
+
+
+def train(options: Options, through_ros: bool) -> dict[str, Any]:
+    if through_ros:
+        check_ros_is_installed()
+    with interrupt_once():
+        plan = plan_training(options, "embedded", to_stderr)
+        try:
+            if not through_ros:
+                from oa_rl_core.training.run import TrainingJob
+
+                return _play(plan, lambda: TrainingJob(plan.folder, show_progress()))
+            run_graph(Graph(plan, prints_result=False))
+        except KeyboardInterrupt:
+            to_stderr(f"Stopped. What was done so far is in {plan.folder.path}")
+            raise
+    result = summarise(plan.folder) if plan.folder.report.exists() else {"episodes": 0}
+    if result["episodes"] < plan.config.episodes:
+        raise RunError(f"control_agent was stopped after {result['episodes']} episodes")
+    return result
+
+
+def evaluate(options: Options) -> dict[str, Any]:
+    with interrupt_once():
+        plan = plan_evaluation(options)
+        from oa_rl_core.training.evaluation import EvaluationJob
+
+        return _play(plan, lambda: EvaluationJob(plan.config, load_policy(plan.policy), show_progress()))

@@ -1,0 +1,41 @@
+"""Choose the simulator that a run asks for. Run as a module, this is the simulator node."""
+
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.errors import InputError
+from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.simulation.interface import Simulator, View
+
+
+def check_simulator(config: RunConfig, view: View) -> None:
+    """Refuse now what would fail once started."""
+    if config.sim == "gazebo":
+        try:
+            from oa_rl_gazebo.bindings import find_gazebo
+            from oa_rl_gazebo.window import check_window_can_open
+        except ModuleNotFoundError:
+            raise InputError("sim: build oa_rl_gazebo too, or set sim to embedded") from None
+        find_gazebo()
+        if view.gui:
+            check_window_can_open()
+    elif view.gui:
+        raise InputError("gui: only Gazebo has a window; set sim to gazebo")
+
+
+def open_simulator(config: RunConfig, view: View) -> Simulator:
+    check_simulator(config, view)
+    if config.sim == "embedded":
+        return EmbeddedSimulator(config, view.speed)
+    from oa_rl_gazebo.simulator import GazeboSimulator
+
+    return GazeboSimulator(config, view)
+
+
+def main() -> None:
+    from oa_rl_nodes.shell import run_node
+    from oa_rl_nodes.simulator import SimulatorNode
+
+    run_node(lambda: SimulatorNode(open_simulator))
+
+
+if __name__ == "__main__":
+    main()

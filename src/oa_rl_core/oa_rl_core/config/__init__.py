@@ -1,0 +1,1 @@
+"""Everything a user can set, validated before anything starts."""

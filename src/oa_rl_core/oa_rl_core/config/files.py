@@ -1,0 +1,60 @@
+"""Find and read the YAML files that users write."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+
+from oa_rl_core.config.settings import lower_case
+from oa_rl_core.errors import InputError
+
+DATA = Path(__file__).parent.parent / "data"
+MAX_FILE_BYTES = 2_000_000
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for the settings to convert: to YAML, `010` is 8 and `no` is false."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [resolver for resolver in resolvers if resolver[0].endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if (name := lower_case(str(key.value))) in seen:
+                problem = f"{key.value!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(name)
+        return node
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """Return the file's top-level mapping, with its keys in lower case."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        content = yaml.load(path.read_bytes(), _TextLoader) or {}
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}{error.problem}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: not readable as text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected lines of 'key: value'")
+    return {lower_case(key): value for key, value in content.items()}
+
+
+def find_description(name: str | Path, shipped_in: str, relative_to: Path = Path()) -> Path:
+    """Resolve the name of a shipped world or robot, or else a path to a user's own."""
+    shipped = {path.stem: path for path in sorted((DATA / shipped_in).glob("*.yaml"))}
+    path = shipped.get(lower_case(name)) or relative_to / Path(name).expanduser()
+    if not path.is_file():
+        raise InputError(f"no file {str(path)!r}; give a YAML file or one of: {', '.join(shipped)}")
+    return path

@@ -1,0 +1,60 @@
+"""The learner's settings. The defaults are those of Miriti (2014)."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from oa_rl_core.config.settings import AnyCase, Fraction, Settings
+from oa_rl_core.config.task import ActionTable
+
+
+class AlphaSchedule(Settings):
+    start: Fraction = 0.15
+    drop: Fraction = 0.001
+    every: int = Field(10, ge=1, le=10**9)
+    floor: Fraction = 0.01
+
+
+class EpsilonSchedule(AlphaSchedule):
+    start: Fraction = 0.1
+    drop: Fraction = 0.005
+    floor: Fraction = 0.1
+
+
+class SarsaSettings(Settings):
+    hidden_units: int = Field(24, ge=1, le=4096)
+    gain: float = Field(0.2, gt=0, le=100)
+    gamma: Fraction = 1.0
+    trace_decay: Fraction = Field(0.9, alias="lambda")
+    alpha: AlphaSchedule = Field(default_factory=AlphaSchedule)
+    epsilon: EpsilonSchedule = Field(default_factory=EpsilonSchedule)
+
+    @field_validator("alpha", "epsilon", mode="before")
+    @classmethod
+    def _hold_a_number_constant(cls, value: Any) -> Any:
+        return {"start": value, "drop": 0} if isinstance(value, str | float | int) else value
+
+
+class ReplaySettings(Settings):
+    capacity: int = Field(100, ge=1, le=100_000)
+    every: int = Field(10, ge=1, le=10**9)
+    episodes: int = Field(100, ge=1, le=100_000)
+    replace: Annotated[Literal["random", "oldest"], AnyCase] = "random"
+
+
+class TransferSettings(Settings):
+    new_actions: Annotated[Literal["copy", "random", "mean"], AnyCase] = "copy"
+    mapping: tuple[Annotated[int, Field(ge=0)], ...] | None = None
+
+
+class ReuseSettings(Settings):
+    rule: Annotated[Literal["tppps", "boltzmann"], AnyCase] = "tppps"
+    temperature: float = Field(2.0, ge=0, le=500)
+
+
+class SourceSettings(Settings):
+    """How a source policy is trained when a transfer is given none."""
+
+    seeds: int = Field(4, ge=1, le=100)
+    actions: ActionTable | None = None
+    episodes: int | None = Field(None, ge=1, le=10_000_000)

@@ -1,0 +1,87 @@
+"""A robot, described once for every simulator and picture. Metres and degrees."""
+
+import math
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from oa_rl_core.config.outlines import contains, edges, turn
+from oa_rl_core.config.settings import Coordinate, Length, Name, Point, Settings
+from oa_rl_core.config.world import Outline
+
+
+class Laser(Settings):
+    x: Coordinate = 0.0
+    height: Length
+    beams: int = Field(ge=2, le=10_000)
+    field_of_view: float = Field(ge=180, le=360)
+    range_min: Length
+    range_max: Length
+
+    @property
+    def angle_min(self) -> float:
+        """The bearing of the first, rightmost beam, in radians."""
+        return -math.radians(self.field_of_view) / 2
+
+    @property
+    def angle_increment(self) -> float:
+        return math.radians(self.field_of_view) / (self.beams - 1)
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.range_min >= self.range_max:
+            raise ValueError("range_min must be below range_max")
+        return self
+
+
+class Camera(Settings):
+    x: Coordinate = 0.0
+    height: Length
+    columns: int = Field(ge=16, le=4096)
+    rows: int = Field(ge=16, le=4096)
+    field_of_view: float = Field(ge=1, le=160)
+
+    @property
+    def focal_length(self) -> float:
+        """In pixels."""
+        return self.columns / 2 / math.tan(math.radians(self.field_of_view) / 2)
+
+
+class Robot(Settings):
+    name: Name = "unnamed"
+    outline: Outline
+    height: Length
+    wheel_radius: Length
+    wheel_separation: Length
+    full_speed: float = Field(gt=0, le=10, description="A wheel's speed at power 1, in m/s.")
+    laser: Laser
+    camera: Camera
+
+    @property
+    def reach(self) -> float:
+        """The radius that the outline sweeps in a turn on the spot."""
+        return max(math.hypot(*corner) for corner in self.outline)
+
+    def velocity(self, left_power: float, right_power: float) -> tuple[float, float]:
+        """Forward speed in m/s and counter-clockwise turn rate in rad/s."""
+        left, right = left_power * self.full_speed, right_power * self.full_speed
+        return (left + right) / 2, (right - left) / self.wheel_separation
+
+    def wheel_rates(self, speed: float, turn_rate: float) -> tuple[float, float]:
+        """The left and right wheel's rotation, in rad/s."""
+        lead = turn_rate * self.wheel_separation / 2
+        return (speed - lead) / self.wheel_radius, (speed + lead) / self.wheel_radius
+
+    @field_validator("outline")
+    @classmethod
+    def _check_convex(cls, outline: tuple[Point, ...]) -> tuple[Point, ...]:
+        if any(turn(a, b, corner) < -1e-9 for a, b in edges(outline) for corner in outline):
+            raise ValueError("must be convex")
+        return outline
+
+    @model_validator(mode="after")
+    def _check_mountings(self) -> Self:
+        for part, x in (("axle", 0.0), ("laser", self.laser.x), ("camera", self.camera.x)):
+            if not contains(self.outline, (x, 0.0)):
+                raise ValueError(f"the {part} must be inside the outline")
+        return self

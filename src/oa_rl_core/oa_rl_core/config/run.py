@@ -1,0 +1,157 @@
+"""The complete description of a run, and how a file and flags combine into one."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import Field, TypeAdapter, field_validator, model_validator
+
+from oa_rl_core.config.files import find_description, read_yaml
+from oa_rl_core.config.learning import (
+    ReplaySettings,
+    ReuseSettings,
+    SarsaSettings,
+    SourceSettings,
+    TransferSettings,
+)
+from oa_rl_core.config.settings import AnyCase, lower_case
+from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
+from oa_rl_core.errors import InputError, naming
+
+RUN_FORMAT = 1
+MAX_REPLAY_BYTES = 2 * 10**9
+
+# The thesis's names for algorithms that also settle replay, as (transfer, replay).
+THESIS_NAMES = {
+    "base": ("none", False),
+    "r": ("none", True),
+    "r_pt": ("pt", True),
+    "r_pr": ("pr", True),
+    "r_pt_pr": ("pt_pr", True),
+}
+TRANSFERS = ("none", "pt", "pr", "pt_pr")
+
+
+class RunConfig(TaskConfig):
+    format_version: int = RUN_FORMAT
+    transfer: str = "none"
+    replay: bool = False
+    learner: Annotated[Literal["sarsa"], AnyCase] = "sarsa"
+    source: Path | None = None
+    sim: Annotated[Literal["embedded", "gazebo"], AnyCase] = "embedded"
+    episodes: int = Field(
+        default_factory=lambda known: 7000 if len(known.get("actions", ())) == 6 else 3900,
+        ge=1,
+        le=10_000_000,
+    )
+    seed: int = Field(0, ge=0, lt=2**63)
+    sarsa: SarsaSettings = Field(default_factory=SarsaSettings)
+    experience_replay: ReplaySettings = Field(default_factory=ReplaySettings)
+    policy_transfer: TransferSettings = Field(default_factory=TransferSettings)
+    policy_reuse: ReuseSettings = Field(default_factory=ReuseSettings)
+    source_training: SourceSettings = Field(default_factory=SourceSettings)
+
+    @property
+    def copies_source(self) -> bool:
+        return self.transfer in ("pt", "pt_pr")
+
+    @property
+    def reuses_source(self) -> bool:
+        return self.transfer in ("pr", "pt_pr")
+
+    @property
+    def algorithm(self) -> str:
+        """The thesis's name for this combination."""
+        names = {meaning: name for name, meaning in THESIS_NAMES.items()}
+        return names.get((self.transfer, self.replay), self.transfer)
+
+    def to_yaml(self) -> str:
+        """Every setting, the short ones first."""
+        values = self.model_dump(mode="json").items()
+        ordered = dict(sorted(values, key=lambda item: isinstance(item[1], dict | list)))
+        return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_thesis_names(cls, values: Any) -> Any:
+        return _expand_thesis_name(values) if isinstance(values, dict) else values
+
+    @field_validator("format_version")
+    @classmethod
+    def _check_format(cls, version: int) -> int:
+        if version != RUN_FORMAT:
+            raise ValueError(f"this oa_rl reads version {RUN_FORMAT}, not {version}; upgrade it")
+        return version
+
+    @field_validator("transfer")
+    @classmethod
+    def _check_transfer(cls, transfer: str) -> str:
+        if lower_case(transfer) not in TRANSFERS:
+            names = ", ".join([*TRANSFERS, *THESIS_NAMES])
+            raise ValueError(f"use one of {names}; got {transfer!r:.60}")
+        return str(lower_case(transfer))
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if self.transfer == "none" and self.source:
+            raise ValueError("source: it would go unused; set transfer to pt, pr or pt_pr")
+        has_source = self.source or self.source_training.actions
+        if self.transfer != "none" and len(self.actions) == 2 and not has_source:
+            raise ValueError("transfer: two actions have no smaller task; give a source, or use r")
+        return self
+
+    @model_validator(mode="after")
+    def _check_replay_fits(self) -> Self:
+        steps = self.experience_replay.capacity * self.rules.max_steps
+        if steps * self.perception.state_size * 4 > MAX_REPLAY_BYTES:
+            raise ValueError("experience_replay.capacity: the store would pass its limit of 2 GB")
+        return self
+
+
+def _expand_thesis_name(values: dict[str, Any]) -> dict[str, Any]:
+    name = lower_case(str(values.get("transfer")))
+    if name not in THESIS_NAMES:
+        return values
+    transfer, replay = THESIS_NAMES[name]
+    try:
+        agrees = TypeAdapter(bool).validate_python(values.get("replay", replay)) == replay
+    except ValueError:
+        return values | {"transfer": transfer}  # The field's own check names the fault.
+    if not agrees:
+        raise InputError(f"transfer: {name!r} contradicts replay {values['replay']}; drop one")
+    return values | {"transfer": transfer, "replay": replay}
+
+
+def anchor_paths(values: dict[str, Any], file: Path) -> dict[str, Any]:
+    """Make the paths that `file` gives relative to its own folder."""
+    anchored = dict(values)
+    if isinstance(values.get("source"), str):
+        anchored["source"] = file.parent / Path(values["source"]).expanduser()
+    for key, (_, shipped_in) in DESCRIPTIONS.items():
+        if isinstance(values.get(key), str):
+            with naming(f"{file}: {key}"):
+                anchored[key] = find_description(values[key], shipped_in, file.parent)
+    return anchored
+
+
+def load_config(
+    file: str | Path | None = None, *, defaults: dict[str, Any] | None = None, **flags: Any
+) -> RunConfig:
+    """Combine `defaults`, a file and flags, each overriding the last. A flag of None is unset."""
+    flags = _expand_thesis_name({key: value for key, value in flags.items() if value is not None})
+    path = Path(file).expanduser() if file else None
+    values = read_yaml(path) if path else {}
+    if "transfer" in flags:
+        values.pop("transfer", None)
+        if lower_case(flags["transfer"]) == "none":
+            values.pop("source", None)
+    values = _expand_thesis_name(values)
+    if path:
+        values = anchor_paths({key: values[key] for key in values if key not in flags}, path)
+    try:
+        return RunConfig.parse((defaults or {}) | values | flags)
+    except InputError as error:
+        field = str(error).split(":")[0].split(".")[0]
+        if path and field not in flags:
+            raise InputError(f"{path}: {error}") from None
+        raise

@@ -1,0 +1,65 @@
+"""The base of all settings, and the kinds of value that they share."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from oa_rl_core.errors import InputError, suggest
+
+
+def lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def lower_case_keys(values: dict[Any, Any]) -> dict[Any, Any]:
+    lowered = {lower_case(key): value for key, value in values.items()}
+    if len(lowered) < len(values):
+        raise ValueError("a key is given twice, in different letter case")
+    return lowered
+
+
+AnyCase = BeforeValidator(lower_case)
+Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+Length = Annotated[float, Field(ge=0.001, le=1000)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, Field(min_length=1, max_length=100)]
+Point = tuple[Coordinate, Coordinate]
+
+
+class Settings(BaseModel):
+    """Immutable, with finite numbers and no unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, serialize_by_alias=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        values = lower_case_keys(values)
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in values:
+            if key not in known:
+                raise ValueError(f"unknown key {key!r}; {suggest(key, known)}")
+        return values
+
+    @classmethod
+    def parse(cls, values: Any, origin: object = "") -> Self:
+        """Validate `values`. A fault becomes one line that names `origin` and the field."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "model_type":
+                message = "expected lines of 'key: value'"
+            if fault["type"] not in ("value_error", "missing"):
+                message = f"{message[0].lower()}{message[1:]}; got {fault['input']!r:.60}"
+            parts = (str(origin), ".".join(map(str, fault["loc"])), message)
+            raise InputError(": ".join(filter(None, parts))) from None
+
+    def with_changes(self, **changes: Any) -> Self:
+        """Return a validated copy."""
+        return self.parse(self.model_dump() | changes)

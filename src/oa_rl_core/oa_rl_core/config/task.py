@@ -1,0 +1,121 @@
+"""What the robot may do, what it perceives, and how its episodes end."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from oa_rl_core.config.files import find_description, read_yaml
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.settings import Length, Settings
+from oa_rl_core.config.world import World
+
+Power = Annotated[float, Field(ge=-1, le=1)]
+Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
+WheelPowers = tuple[tuple[Power, Power], ...]
+
+THESIS_POWERS: WheelPowers = (
+    (0.1, 0.1),  # straight
+    (0.0, 0.1),  # left
+    (0.1, 0.0),  # right
+    (0.2, 0.2),  # fast straight
+    (0.2, 0.1),  # fast right
+    (0.1, 0.2),  # fast left
+)
+DESCRIPTIONS: dict[str, tuple[type[Settings], str]] = {
+    "world": (World, "worlds"),
+    "robot": (Robot, "models"),
+}
+
+
+def _expand_count(actions: Any) -> Any:
+    if isinstance(actions, list | tuple):
+        return actions
+    if str(actions).strip() not in ("2", "3", "6"):
+        raise ValueError(f"use 2, 3, 6 or a table of [left, right] powers; got {actions!r:.60}")
+    return THESIS_POWERS[: int(actions)]
+
+
+ActionTable = Annotated[
+    WheelPowers, Field(min_length=2, max_length=100), BeforeValidator(_expand_count)
+]
+Hsv = tuple[
+    Annotated[int, Field(ge=0, le=179)],
+    Annotated[int, Field(ge=0, le=255)],
+    Annotated[int, Field(ge=0, le=255)],
+]
+
+
+class Rewards(Settings):
+    goal: Reward = 1.0
+    collision: Reward = -1.0
+    timeout: Reward = -1.0
+    step: Reward = 0.0
+
+
+class Rules(Settings):
+    decision_period: float = Field(0.5, ge=0.05, le=10)
+    max_steps: int = Field(100, ge=1, le=10_000)
+    goal_distance: Length = 1.0
+    rewards: Rewards = Field(default_factory=Rewards)
+
+
+class Perception(Settings):
+    sectors: int = Field(11, ge=1, le=180, description="Laser sectors in the half-plane ahead.")
+    max_range: Length = Field(8.0, description="The distance in metres that counts as free.")
+    strips: int = Field(11, ge=1, le=180, description="Vertical strips of the image.")
+    min_goal_pixels: int = Field(100, ge=1, le=10**7, description="Fewer in a strip are no goal.")
+    goal_hsv_low: Hsv = Field((150, 80, 50), description="The goal's least OpenCV HSV colour.")
+    goal_hsv_high: Hsv = Field((175, 255, 255), description="The goal's greatest OpenCV HSV colour.")
+
+    @property
+    def state_size(self) -> int:
+        return self.sectors + self.strips + 2
+
+
+class TaskConfig(Settings):
+    actions: ActionTable = THESIS_POWERS
+    rules: Rules = Field(default_factory=Rules)
+    perception: Perception = Field(default_factory=Perception)
+    world: World = Field("thesis", validate_default=True)  # type: ignore[assignment]
+    robot: Robot = Field("thesis", validate_default=True)  # type: ignore[assignment]
+
+    @field_validator("world", "robot", mode="before")
+    @classmethod
+    def _read_description(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, str | Path):
+            return value
+        settings, shipped_in = DESCRIPTIONS[str(info.field_name)]
+        path = find_description(value, shipped_in)
+        return settings.parse({"name": path.stem[:100]} | read_yaml(path), path)
+
+    @model_validator(mode="after")
+    def _check_starts(self) -> Self:
+        for start in self.world.starts:
+            if math.dist(start, self.world.goal.at) <= self.rules.goal_distance:
+                raise ValueError(f"world.starts: {list(start)} is already at the goal")
+            gap = min(shape.distance_to(start) for shape in self.world.shapes)
+            if gap <= self.robot.reach:
+                raise ValueError(
+                    f"world.starts: {list(start)} is {gap:.2f} m from an obstacle; "
+                    f"the robot needs {self.robot.reach:.2f} m to face every way"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_goal_is_reachable(self) -> Self:
+        nearest = self.world.goal.radius + max(x for x, _ in self.robot.outline)
+        if self.rules.goal_distance <= nearest:
+            raise ValueError(
+                f"rules.goal_distance: must exceed {nearest:.2f} m, where the robot hits the goal"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_sensors_suffice(self) -> Self:
+        if self.perception.strips > self.robot.camera.columns:
+            raise ValueError("perception.strips: more strips than the camera has columns")
+        if self.robot.laser.angle_increment > math.pi / self.perception.sectors:
+            raise ValueError("perception.sectors: the laser has too few beams to fill them")
+        return self

@@ -1,0 +1,1 @@
+"""Agents: the contract, and Miriti's SARSA(lambda) with replay, transfer and reuse."""

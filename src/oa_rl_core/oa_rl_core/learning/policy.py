@@ -1,0 +1,62 @@
+"""A trained policy and its file: safetensors, with a description of what it was trained for."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from oa_rl_core.arrays import Singles
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.errors import InputError
+
+POLICY_FORMAT = 1
+POLICY_FILE = "policy.safetensors"
+_METADATA_KEY = "oa_rl"
+
+
+@dataclass(frozen=True)
+class Policy:
+    kind: str
+    task: TaskConfig
+    tensors: dict[str, Singles]
+
+    def task_settings(self) -> dict[str, Any]:
+        return self.task.model_dump(mode="json", include=set(TaskConfig.model_fields))
+
+    def to_bytes(self) -> bytes:
+        description = {
+            "format_version": POLICY_FORMAT,
+            "kind": self.kind,
+            "task": self.task_settings(),
+        }
+        # One key, because several are written in any order and equal runs would differ in bytes.
+        return safetensors.numpy.save(self.tensors, {_METADATA_KEY: json.dumps(description)})
+
+
+def load_policy(policy_or_run: str | Path) -> Policy:
+    """Read a policy file, or the one in a run's folder."""
+    path = Path(policy_or_run).expanduser()
+    if path.is_dir():
+        path /= POLICY_FILE
+    if not path.is_file():
+        raise InputError(f"{path}: no such file; give a policy file or a run's folder")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            description = json.loads(file.metadata()[_METADATA_KEY])
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        version, kind, task = (description[key] for key in ("format_version", "kind", "task"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error}") from None
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+        raise InputError(f"{path}: not an oa_rl policy, or cut short") from None
+    if version != POLICY_FORMAT:
+        raise InputError(
+            f"{path}: this oa_rl reads policy format {POLICY_FORMAT}, not {version!r}; upgrade it"
+        )
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise InputError(f"{path}: its weights are not all finite")
+    return Policy(str(kind), TaskConfig.parse(task, path), tensors)

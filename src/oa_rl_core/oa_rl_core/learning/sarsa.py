@@ -1,0 +1,119 @@
+"""Miriti's agent behind the agent contract."""
+
+import numpy as np
+
+from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.errors import InputError, RunError
+from oa_rl_core.learning import decisions
+from oa_rl_core.learning.agent import Snapshot
+from oa_rl_core.learning.mapping import map_actions
+from oa_rl_core.learning.network import KIND, QNetwork
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.replay import CURRENT, build_memory
+from oa_rl_core.learning.reuse import SOURCE, Reuse
+from oa_rl_core.learning.schedule import Schedule
+from oa_rl_core.learning.transfer import check_source, transfer_weights
+from oa_rl_core.learning.update import Learner
+from oa_rl_core.streams import seed_streams
+from oa_rl_core.task.rules import Outcome
+
+_NEVER = Schedule(start=0.0, drop=0.0, every=1, floor=0.0)
+
+
+class SarsaAgent:
+    """SARSA(lambda), with whichever of replay, transfer and reuse `config` asks for."""
+
+    def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
+        self._config = config
+        sarsa, streams = config.sarsa, seed_streams(config.seed)
+        inputs, actions = config.perception.state_size, len(config.actions)
+        self.network = QNetwork(inputs, sarsa.hidden_units, actions, sarsa.gain)
+        self.network.randomise(streams)
+        if source:
+            check_source(config, source)
+            if config.copies_source:
+                transfer_weights(config, source, self.network)
+        elif config.transfer != "none":
+            raise InputError(f"transfer {config.transfer} needs a source policy")
+        self.mind = decisions.Mind(
+            learner=_build_learner(config, self.network),
+            learns=True,
+            alpha=Schedule(**sarsa.alpha.model_dump()),
+            epsilon=Schedule(**sarsa.epsilon.model_dump()),
+            memory=build_memory(config),
+            reuse=_build_reuse(config, source or self.policy()),
+            streams=streams,
+            episodes=np.zeros(1, np.int64),
+            driver=np.zeros(1, np.int64),
+        )
+
+    @classmethod
+    def greedy(cls, config: RunConfig, policy: Policy) -> "SarsaAgent":
+        """An agent that follows `policy`, and neither explores nor learns."""
+        agent = cls(config)
+        agent.network = QNetwork.from_policy(policy)
+        learner = _build_learner(config, agent.network)
+        agent.mind = agent.mind._replace(learner=learner, learns=False, epsilon=_NEVER)
+        return agent
+
+    @property
+    def follows_source(self) -> bool:
+        return bool(self.mind.driver[0] == SOURCE)
+
+    def act(self, state: Singles) -> int:
+        # Compiled code checks no bounds.
+        _, max_steps, inputs = self.mind.memory.states.shape
+        if np.shape(state) != (inputs,):
+            raise InputError(f"a state must have {inputs} values; got shape {np.shape(state)}")
+        if self.mind.memory.lengths[CURRENT] == max_steps:
+            raise RunError(f"the episode has passed its {max_steps} steps; call end_episode()")
+        return decisions.act(self.mind, np.ascontiguousarray(state, np.float32))
+
+    def observe(self, reward: float, state: Singles) -> None:
+        decisions.observe(self.mind.memory, float(reward))
+
+    def end_episode(self, outcome: Outcome) -> None:
+        if self.mind.memory.lengths[CURRENT]:
+            decisions.end_episode(self.mind, outcome == Outcome.GOAL)
+
+    def policy(self) -> Policy:
+        return Policy(KIND, self._config, self.network.tensors())
+
+    def save(self) -> Snapshot:
+        return {name: array.copy() for name, array in self._changing_arrays().items()}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        for name, array in self._changing_arrays().items():
+            array[...] = snapshot[name]
+
+    def _changing_arrays(self) -> Snapshot:
+        mind = self.mind
+        return {
+            "weights": mind.learner.network.weights.flat,
+            "streams": mind.streams,
+            "episodes": mind.episodes,
+            "reuse_episodes": mind.reuse.episodes,
+            "reuse_goals": mind.reuse.goals,
+            "replay_states": mind.memory.states,
+            "replay_actions": mind.memory.actions,
+            "replay_rewards": mind.memory.rewards,
+            "replay_lengths": mind.memory.lengths,
+        }
+
+
+def _build_learner(config: RunConfig, network: QNetwork) -> Learner:
+    sarsa = config.sarsa
+    return Learner(network.view(), network.zero_traces(), sarsa.gamma, sarsa.trace_decay)
+
+
+def _build_reuse(config: RunConfig, source: Policy) -> Reuse:
+    return Reuse(
+        is_on=config.reuses_source,
+        source=QNetwork.from_policy(source).view(),
+        task_actions=np.array(map_actions(source.task.actions, config.actions), np.int64),
+        episodes=np.zeros(2, np.int64),
+        goals=np.zeros(2, np.int64),
+        is_boltzmann=config.policy_reuse.rule == "boltzmann",
+        temperature=config.policy_reuse.temperature,
+    )

@@ -1,0 +1,76 @@
+"""Reduce a scan to the nearest obstacle in each sector of the half-plane ahead."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from oa_rl_core.arrays import Integers, Singles
+from oa_rl_core.errors import InputError
+from oa_rl_core.jit import compiled
+
+OUTSIDE = -1
+_EDGE_TOLERANCE = 1e-4  # Radians: keeps the beams at 90 degrees, whichever way they were rounded.
+
+
+@functools.lru_cache(maxsize=16)
+def beam_sectors(beams: int, angle_min: float, angle_increment: float, sectors: int) -> Integers:
+    """Each beam's sector, counted from the left, or OUTSIDE."""
+    if not (math.isfinite(angle_min) and math.isfinite(angle_increment)):
+        raise InputError(f"a scan's angles must be finite; got {angle_min} and {angle_increment}")
+    # Single precision, as in a LaserScan, so that a message and a direct call agree.
+    first, step = float(np.float32(angle_min)), float(np.float32(angle_increment))
+    bearings = (first + step * np.arange(beams) + math.pi) % math.tau - math.pi
+    from_left = np.floor((math.pi / 2 - bearings) / math.pi * sectors).astype(np.int64)
+    is_ahead = np.abs(bearings) <= math.pi / 2 + _EDGE_TOLERANCE
+    return np.where(is_ahead, from_left.clip(0, sectors - 1), OUTSIDE)
+
+
+@compiled
+def _reduce(
+    ranges: Singles,
+    sector_of: Integers,
+    limits: tuple[np.float32, np.float32],
+    nearest: Singles,
+    valid_lead: Integers,
+) -> None:
+    range_min, range_max = limits
+    for beam, sector in enumerate(sector_of):
+        if sector == OUTSIDE:
+            continue
+        reading = ranges[beam]
+        too_close = reading == -math.inf
+        is_valid = too_close or (reading > 0 and reading >= range_min)
+        valid_lead[sector] += 1 if is_valid else -1
+        if is_valid and reading <= range_max:
+            nearest[sector] = min(nearest[sector], range_min if too_close else reading)
+
+
+def sector_ranges(
+    ranges: ArrayLike,
+    angle_min: float,
+    angle_increment: float,
+    range_min: float,
+    range_max: float,
+    *,
+    sectors: int = 11,
+    max_range: float = 8.0,
+) -> Singles:
+    """Return each sector's nearest reading in metres, leftmost first, clipped to `max_range`.
+
+    The first five arguments are a LaserScan's fields. A reading above `range_max` is no return,
+    and -inf is an obstacle at `range_min` (REP 117). NaN, zero and other readings below
+    `range_min` are invalid and ignored, but a sector without a return is free only if most of its
+    beams are valid: otherwise it reads 0.
+    """
+    readings = np.ascontiguousarray(ranges, np.float32).reshape(-1)
+    if not range_min < range_max:
+        raise InputError(f"a scan's range_min {range_min} must be below its range_max {range_max}")
+    sector_of = beam_sectors(len(readings), angle_min, angle_increment, sectors)
+    nearest = np.full(sectors, np.inf, np.float32)
+    valid_lead = np.zeros(sectors, np.int64)
+    limits = np.float32(max(range_min, 0)), np.float32(range_max)
+    _reduce(readings, sector_of, limits, nearest, valid_lead)
+    nearest[(nearest >= max_range) & (valid_lead <= 0)] = 0
+    return np.minimum(nearest, np.float32(max_range))

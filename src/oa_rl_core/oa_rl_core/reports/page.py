@@ -1,0 +1,59 @@
+"""The look that all reports share, and how figures and pages are rendered."""
+
+import functools
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import jinja2
+import matplotlib
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from oa_rl_core.runs.folder import write_atomically
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072b2 #e69f00 #009e73 #d55e00 #56b4e9 #cc79a7".split()
+GREY = "#8a8f98"
+
+_STYLE: Any = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "font.size": 10,
+    "grid.color": "#e6e8eb",
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "oa_rl",
+    "text.parse_math": False,
+}
+_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("oa_rl_core.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+Arguments = ParamSpec("Arguments")
+
+
+def as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:
+    """Make a function that draws a figure return it as SVG, in the common style."""
+
+    @functools.wraps(draw)
+    def render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Markup:
+        text = io.StringIO()
+        with matplotlib.rc_context(_STYLE):
+            draw(*args, **kwargs).savefig(text, format="svg", metadata=_NO_METADATA)
+        return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+
+    return render
+
+
+def write_page(path: Path, template: str, **content: Any) -> None:
+    write_atomically(path, _TEMPLATES.get_template(template).render(content).encode())

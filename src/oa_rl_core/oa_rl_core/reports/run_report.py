@@ -1,0 +1,27 @@
+"""The report of one run, made from the files in its folder."""
+
+from oa_rl_core.reports.curves import learning_curve, outcome_shares, reuse_shares, window_for
+from oa_rl_core.reports.maps import paths_driven
+from oa_rl_core.reports.page import write_page
+from oa_rl_core.runs.folder import RunFolder
+from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, summarise
+from oa_rl_core.runs.tables import read_history, read_paths, read_rows
+
+
+def write_report(folder: RunFolder) -> None:
+    config, history = folder.read_config(), read_history(folder)
+    episodes = len(history.outcomes)
+    write_page(
+        folder.report,
+        "run.html.jinja",
+        config=config,
+        summary=summarise(folder),
+        initial_episodes=min(episodes, INITIAL_EPISODES),
+        final_episodes=min(episodes, FINAL_EPISODES),
+        window=window_for(episodes),
+        learning_curve=learning_curve(history),
+        outcome_shares=outcome_shares(history),
+        reuse_shares=reuse_shares(history) if config.reuses_source else None,
+        paths=paths_driven(config, read_paths(folder), history.outcomes),
+        candidates=read_rows(folder.source_candidates) if folder.source_candidates.exists() else [],
+    )

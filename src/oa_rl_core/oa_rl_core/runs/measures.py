@@ -1,0 +1,85 @@
+"""The measures of a run and of an evaluation."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from oa_rl_core.arrays import Doubles
+from oa_rl_core.runs.folder import RunFolder
+from oa_rl_core.runs.tables import read_history
+from oa_rl_core.task.rules import ENDINGS, Outcome
+
+INITIAL_EPISODES = 100
+FINAL_EPISODES = 300
+
+
+def percent(outcomes: np.ndarray, ending: Outcome = Outcome.GOAL) -> float:
+    return 100 * float(np.mean(outcomes == ending))
+
+
+def moving_sum(values: np.ndarray, window: int) -> Doubles:
+    """The sum of the `window` values up to each one, or of as many as there are."""
+    totals = np.cumsum(values, axis=-1, dtype=np.float64)
+    totals[..., window:] = totals[..., window:] - totals[..., :-window]
+    return totals
+
+
+def moving_percent(hits: np.ndarray, among: np.ndarray, window: int) -> Doubles:
+    """The share of the `among` episodes in each window that are `hits`; NaN if there are none."""
+    with np.errstate(invalid="ignore"):
+        return 100 * moving_sum(hits & among, window) / moving_sum(among, window)
+
+
+def summarise(folder: RunFolder) -> dict[str, Any]:
+    history = read_history(folder)
+    final = history.outcomes[-FINAL_EPISODES:]
+    return {
+        "episodes": len(history.outcomes),
+        "decisions": int(history.steps.sum()),
+        "initial_pct": round(percent(history.outcomes[:INITIAL_EPISODES]), 2),
+        "final_pct": round(percent(final), 2),
+        "final_collision_pct": round(percent(final, Outcome.COLLISION), 2),
+        "final_timeout_pct": round(percent(final, Outcome.TIMEOUT), 2),
+        "policy": str(folder.policy),
+        "report": str(folder.report),
+    }
+
+
+def describe_run(summary: dict[str, Any]) -> list[str]:
+    episodes = summary["episodes"]
+    return [
+        f"Success in {episodes:,} episodes: "
+        f"{summary['initial_pct']:.1f}% in the first {min(episodes, INITIAL_EPISODES)}, "
+        f"{summary['final_pct']:.1f}% in the last {min(episodes, FINAL_EPISODES)}",
+        f"Policy: {summary['policy']}",
+        f"Report: {summary['report']}",
+    ]
+
+
+def wilson_interval(count: int, total: int) -> tuple[float, float]:
+    """The 95% interval of a share, in percent."""
+    z = NormalDist().inv_cdf(0.975)
+    centre = (count + z * z / 2) / (total + z * z)
+    half_width = z * math.sqrt(count * (total - count) / total + z * z / 4) / (total + z * z)
+    return 100 * max(0.0, centre - half_width), 100 * min(1.0, centre + half_width)
+
+
+def score(outcomes: np.ndarray) -> dict[str, Any]:
+    """Each ending's percentage, with its interval."""
+    result: dict[str, Any] = {"episodes": len(outcomes)}
+    for ending in ENDINGS:
+        count = int((outcomes == ending).sum())
+        interval = wilson_interval(count, len(outcomes))
+        result[f"{ending.label}_pct"] = round(100 * count / len(outcomes), 4)
+        result[f"{ending.label}_ci95"] = [round(limit, 2) for limit in interval]
+    return result
+
+
+def describe_score(result: dict[str, Any]) -> list[str]:
+    lines = [f"{result['episodes']:,} episodes, with 95% intervals"]
+    for ending in ENDINGS:
+        key, (low, high) = f"{ending.label}_pct", result[f"{ending.label}_ci95"]
+        lines.append(f"{key:<14}{result[key]:5.1f}  ({low:.1f} to {high:.1f})")
+    return lines

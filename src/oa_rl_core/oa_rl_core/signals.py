@@ -1,0 +1,47 @@
+"""Keep Ctrl-C and SIGTERM out of code that must not be cut short."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextmanager
+def _handled_by(handler: Callable[[int], None]) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = {n: signal.signal(n, lambda number, _: handler(number)) for n in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, earlier_handler in previous.items():
+            signal.signal(number, earlier_handler)
+
+
+@contextmanager
+def deferred_signals() -> Iterator[None]:
+    """Deliver a stop signal after the block, and undo any handler that the block installs."""
+    received: list[int] = []
+    try:
+        with _handled_by(received.append):
+            yield
+    finally:
+        if received:
+            signal.raise_signal(received[0])
+
+
+@contextmanager
+def interrupt_once() -> Iterator[None]:
+    """Make the first stop signal a KeyboardInterrupt; a second cannot cut the saving short."""
+    received: list[int] = []
+
+    def interrupt(number: int) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    with _handled_by(interrupt):
+        yield

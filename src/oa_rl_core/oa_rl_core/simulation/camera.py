@@ -1,0 +1,141 @@
+"""The embedded camera: a level pinhole that counts the goal's visible pixels in each column.
+
+Every shape stands on the ground, so in one column the goal is a single run of pixels, and whatever
+stands in front of it hides that run from the bottom up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.arrays import Doubles, Integers, Pixels
+from oa_rl_core.config.robot import Camera
+from oa_rl_core.config.world import GOAL_RGB, GROUND_RGB, SKY_RGB
+from oa_rl_core.geometry import Frame, ahead, ray_to_circle, ray_to_segment
+from oa_rl_core.jit import compiled
+from oa_rl_core.simulation.scene import GOAL, Circle, Scene, Wall, circle_from, wall_from
+
+
+class Lens(NamedTuple):
+    cos: Doubles  # Of each column's bearing, leftmost first.
+    sin: Doubles
+    rows: int
+    focal_length: float
+    x: float
+    height: float
+    # Scratch, for each column: the distance to the goal, and the slopes between which it shows.
+    distance: Doubles
+    bottom: Doubles
+    top: Doubles
+
+
+def build_lens(camera: Camera) -> Lens:
+    leftward = (camera.columns / 2 - 0.5 - np.arange(camera.columns)) / camera.focal_length
+    cos = 1 / np.sqrt(1 + leftward**2)
+    scratch = np.zeros((3, camera.columns))
+    return Lens(
+        cos, leftward * cos, camera.rows, camera.focal_length, camera.x, camera.height, *scratch
+    )
+
+
+@compiled
+def _columns_between(lens: Lens, left: float, right: float) -> tuple[int, int]:
+    """The first and one past the last column between two values of y / x."""
+    columns = len(lens.cos)
+    first = min(max(columns / 2 - left * lens.focal_length - 1, 0), columns)
+    end = min(max(columns / 2 - right * lens.focal_length + 1, 0), columns)
+    return int(first), int(end)
+
+
+@compiled
+def _columns_of(lens: Lens, circle: Circle) -> tuple[int, int]:
+    """The columns between a circle's two tangents."""
+    x, y, radius, _ = circle
+    if x <= -radius:
+        return 0, 0
+    spread = radius * math.sqrt(max(0.0, x * x + y * y - radius * radius))
+    scale = x * x - radius * radius
+    if x > radius:
+        return _columns_between(lens, (x * y + spread) / scale, (x * y - spread) / scale)
+    # Beside the camera: one tangent points backward, so the span is open on that side.
+    inner = (y * y - radius * radius) / (x * y + math.copysign(spread, y))
+    if y > 0:
+        return _columns_between(lens, math.inf, inner)
+    return _columns_between(lens, inner, -math.inf)
+
+
+@compiled
+def _top_slope(lens: Lens, height: float, near: float, far: float) -> float:
+    """The rise to a shape's top: its near edge from below, its far edge from above."""
+    rise = height - lens.height
+    return rise / (near if rise > 0 else far)
+
+
+@compiled
+def _hide_behind_circle(lens: Lens, circle: Circle, first: int, end: int) -> None:
+    x, y, radius, height = circle
+    own_first, own_end = _columns_of(lens, circle)
+    for column in range(max(first, own_first), min(end, own_end)):
+        near, far = ray_to_circle(lens.cos[column], lens.sin[column], x, y, radius)
+        if near < lens.distance[column]:
+            slope = _top_slope(lens, height, near, min(far, lens.distance[column]))
+            lens.bottom[column] = max(lens.bottom[column], slope)
+
+
+@compiled
+def _hide_behind_wall(lens: Lens, wall: Wall, first: int, end: int) -> None:
+    ax, ay, bx, by, height = wall
+    if max(ax, bx) <= 0:
+        return
+    if min(ax, bx) > 0:
+        own_first, own_end = _columns_between(lens, max(ay / ax, by / bx), min(ay / ax, by / bx))
+        first, end = max(first, own_first), min(end, own_end)
+    for column in range(first, end):
+        distance = ray_to_segment(lens.cos[column], lens.sin[column], ax, ay, bx, by)
+        if distance < lens.distance[column]:
+            slope = _top_slope(lens, height, distance, distance)
+            lens.bottom[column] = max(lens.bottom[column], slope)
+
+
+@compiled
+def _rows_below(lens: Lens, slope: float, cos: float) -> float:
+    return min(max(np.floor(lens.rows / 2 + lens.focal_length * slope / cos + 0.5), 0), lens.rows)
+
+
+@compiled
+def look(scene: Scene, lens: Lens, robot: Frame, column_counts: Integers) -> bool:
+    """Fill `column_counts` with the goal's visible pixels. False means that all are 0."""
+    frame = ahead(robot, lens.x)
+    goal = circle_from(frame, scene, GOAL)
+    first, end = _columns_of(lens, goal)
+    column_counts[:] = 0
+    if first >= end:
+        return False
+    cos, sin, counts = lens.cos[first:end], lens.sin[first:end], column_counts[first:end]
+    distance, bottom, top = lens.distance[first:end], lens.bottom[first:end], lens.top[first:end]
+    for column in range(len(counts)):
+        near, far = ray_to_circle(cos[column], sin[column], goal.x, goal.y, goal.radius)
+        distance[column] = near
+        bottom[column] = -lens.height / near
+        top[column] = _top_slope(lens, goal.height, near, far)
+    for index in range(GOAL + 1, len(scene.circles)):
+        _hide_behind_circle(lens, circle_from(frame, scene, index), first, end)
+    for index in range(len(scene.walls)):
+        _hide_behind_wall(lens, wall_from(frame, scene, index), first, end)
+    for column in range(len(counts)):
+        hidden = _rows_below(lens, bottom[column], cos[column])
+        shown = _rows_below(lens, top[column], cos[column]) - hidden
+        counts[column] = int(max(shown, 0.0)) if distance[column] < math.inf else 0
+    return True
+
+
+def paint(column_counts: Integers, rows: int) -> Pixels:
+    """An RGB image with exactly that many goal-coloured pixels in each column."""
+    image = np.empty((rows, len(column_counts), 3), np.uint8)
+    image[: rows // 2] = np.tile(np.array(SKY_RGB, np.uint8), (len(column_counts), 1))
+    image[rows // 2 :] = np.tile(np.array(GROUND_RGB, np.uint8), (len(column_counts), 1))
+    for column in np.flatnonzero(column_counts):
+        top = (rows - column_counts[column]) // 2
+        image[top : top + column_counts[column], column] = GOAL_RGB
+    return image

@@ -1,0 +1,47 @@
+"""What every simulator offers: lock-stepped motion and raw sensor readings."""
+
+import math
+import os
+from typing import NamedTuple, Protocol
+
+from pydantic import Field
+
+from oa_rl_core.arrays import Pixels, Singles
+from oa_rl_core.config.settings import Settings
+from oa_rl_core.errors import InputError
+from oa_rl_core.geometry import Pose
+
+
+class Readings(NamedTuple):
+    """The sensors at the end of one decision."""
+
+    pose: Pose
+    bumped: bool
+    ranges: Singles  # Right to left, as in a LaserScan.
+    image: Pixels  # RGB.
+
+
+class View(Settings):
+    """How a simulation is shown. It never changes a result."""
+
+    gui: bool = False
+    speed: float = Field(0.0, ge=0, description="1 is real time; 0 is unthrottled.")
+
+
+def has_display() -> bool:
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+class Simulator(Protocol):
+    def reset(self, pose: Pose) -> Readings:
+        """Put the robot at rest at `pose`. This takes one decision."""
+
+    def step(self, speed: float, turn_rate: float) -> Readings:
+        """Hold a velocity, in m/s and rad/s, for one decision. A bump lasts until a reset."""
+
+    def close(self) -> None: ...
+
+
+def check_velocity(speed: float, turn_rate: float) -> None:
+    if not (math.isfinite(speed) and math.isfinite(turn_rate)):
+        raise InputError(f"a velocity must be finite; got {speed} m/s and {turn_rate} rad/s")

@@ -1,0 +1,99 @@
+"""The embedded laser. Each shape is tested only against the beams that point at it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.arrays import Doubles, Integers, Singles
+from oa_rl_core.config.robot import Laser
+from oa_rl_core.geometry import Frame, ahead, ray_to_circle, ray_to_segment
+from oa_rl_core.jit import compiled
+from oa_rl_core.simulation.scene import Circle, Scene, Wall, circle_from, wall_from
+
+_ROUNDING = 1e-9  # Radians by which a shape's span is widened.
+
+
+class Beams(NamedTuple):
+    directions: Doubles  # Rows of cosine and sine, right to left.
+    bins: Integers  # The output that each beam's range goes to.
+    angle_min: float
+    angle_increment: float
+    faces_forward: bool
+    x: float
+    height: float
+    range_min: float
+    range_max: float
+
+
+def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
+    """One output for each beam; or those in `bins`, where a negative one drops its beam."""
+    bins = np.arange(laser.beams) if bins is None else bins
+    kept = np.flatnonzero(bins >= 0)
+    first, last = kept[0], kept[-1]
+    bearings = laser.angle_min + laser.angle_increment * np.arange(first, last + 1)
+    return Beams(
+        directions=np.array([(math.cos(bearing), math.sin(bearing)) for bearing in bearings]),
+        bins=bins[first : last + 1].copy(),
+        angle_min=float(bearings[0]),
+        angle_increment=laser.angle_increment,
+        faces_forward=bool(np.abs(bearings).max() <= math.pi / 2 + _ROUNDING),
+        x=laser.x,
+        height=laser.height,
+        range_min=laser.range_min,
+        range_max=laser.range_max,
+    )
+
+
+@compiled
+def _beams_between(beams: Beams, right: float, left: float) -> tuple[int, int]:
+    """The first and one past the last beam between two bearings."""
+    if not beams.faces_forward and (right < -math.pi or left > math.pi):
+        return 0, len(beams.bins)  # The span wraps around behind the robot.
+    first = math.ceil((right - _ROUNDING - beams.angle_min) / beams.angle_increment)
+    last = math.floor((left + _ROUNDING - beams.angle_min) / beams.angle_increment)
+    return max(first, 0), min(last + 1, len(beams.bins))
+
+
+@compiled
+def _record(beams: Beams, beam: int, distance: float, nearest: Singles) -> None:
+    if distance <= beams.range_max:
+        output = beams.bins[beam]
+        nearest[output] = min(nearest[output], np.float32(max(distance, beams.range_min)))
+
+
+@compiled
+def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
+    x, y, radius, _ = circle
+    bearing = math.atan2(y, x)
+    half_width = math.asin(min(1.0, radius / math.sqrt(x * x + y * y)))
+    first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
+    for beam in range(first, end):
+        cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
+        _record(beams, beam, ray_to_circle(cos, sin, x, y, radius)[0], nearest)
+
+
+@compiled
+def _scan_wall(beams: Beams, wall: Wall, nearest: Singles) -> None:
+    ax, ay, bx, by, _ = wall
+    right, left = math.atan2(by, bx), math.atan2(ay, ax)
+    first, end = _beams_between(beams, right, left) if right <= left else (0, len(beams.bins))
+    for beam in range(first, end):
+        cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
+        _record(beams, beam, ray_to_segment(cos, sin, ax, ay, bx, by), nearest)
+
+
+@compiled
+def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
+    """Lower each of `nearest` to the shortest return among its beams."""
+    frame = ahead(robot, beams.x)
+    rear = 0.0 if beams.faces_forward else -math.inf
+    for index in range(len(scene.circles)):
+        circle = circle_from(frame, scene, index)
+        if circle.height > beams.height and circle.x + circle.radius >= rear:
+            _scan_circle(beams, circle, nearest)
+    for index in range(len(scene.walls)):
+        wall = wall_from(frame, scene, index)
+        faces_laser = wall.ax * wall.by < wall.ay * wall.bx
+        if wall.height > beams.height and faces_laser and max(wall.ax, wall.bx) >= rear:
+            _scan_wall(beams, wall, nearest)

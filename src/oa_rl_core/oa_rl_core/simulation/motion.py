@@ -1,0 +1,72 @@
+"""Drive the robot's outline along an arc until it touches something."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.arrays import Doubles
+from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.geometry import Pose, along_arc, distance_to_segment, frame_at
+from oa_rl_core.jit import compiled
+from oa_rl_core.simulation.scene import Scene, circle_from, wall_from
+
+CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
+
+
+class Body(NamedTuple):
+    sides: Doubles  # Rows of ax, ay, bx, by around the outline.
+    reach: float
+
+
+def build_body(robot: Robot) -> Body:
+    return Body(np.array([(*a, *b) for a, b in edges(robot.outline)], np.float64), robot.reach)
+
+
+@compiled
+def _distance_to_outline(body: Body, x: float, y: float) -> float:
+    nearest = math.inf
+    for side in body.sides:
+        nearest = min(nearest, distance_to_segment(x, y, side[0], side[1], side[2], side[3]))
+    return nearest
+
+
+@compiled
+def clearance(scene: Scene, body: Body, pose: Pose, horizon: float) -> float:
+    """The gap around an outline that overlaps nothing, or `horizon` if that is less."""
+    frame, gap = frame_at(pose), horizon
+    for index in range(len(scene.circles)):
+        x, y, radius, _ = circle_from(frame, scene, index)
+        if x * x + y * y < (gap + radius + body.reach) ** 2:
+            gap = min(gap, _distance_to_outline(body, x, y) - radius)
+    for index in range(len(scene.walls)):
+        ax, ay, bx, by, _ = wall_from(frame, scene, index)
+        if distance_to_segment(0.0, 0.0, ax, ay, bx, by) < gap + body.reach:
+            gap = min(gap, _distance_to_outline(body, ax, ay), _distance_to_outline(body, bx, by))
+            for side in body.sides:
+                gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))
+    return gap
+
+
+@compiled
+def drive(
+    scene: Scene, body: Body, start: Pose, speed: float, turn_rate: float, duration: float
+) -> tuple[Pose, bool]:
+    """Return where the robot stops, and whether a contact stopped it.
+
+    Each advance is too short for the outline's fastest point to cross the gap around it, so
+    nothing is tunnelled through, however thin it is and however fast the robot.
+    """
+    fastest = abs(speed) + abs(turn_rate) * body.reach
+    pose, elapsed = start, 0.0
+    while True:
+        horizon = fastest * (duration - elapsed) + 2 * CONTACT_GAP
+        gap = clearance(scene, body, pose, horizon)
+        if gap <= CONTACT_GAP:
+            return pose, True
+        if gap >= horizon - CONTACT_GAP:
+            return along_arc(start, speed, turn_rate, duration), False
+        # Stopping half a contact gap short means that no shape is ever crossed by rounding.
+        elapsed = min(duration, elapsed + (gap - CONTACT_GAP / 2) / fastest)
+        pose = along_arc(start, speed, turn_rate, elapsed)

@@ -1,0 +1,48 @@
+"""Paired random streams: one for each kind of draw, all fixed by one seed.
+
+Two algorithms given the same seed meet the same starts and headings in the same episodes, however
+differently they use the other streams. Each stream is a SplitMix64 generator (Steele, Lea and
+Flood, 2014), whose whole state is one integer that compiled code can advance and a file can hold.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oa_rl_core.jit import compiled
+
+Streams = NDArray[np.uint64]
+
+
+class Stream(IntEnum):
+    WEIGHTS = 0
+    START = 1
+    HEADING = 2
+    EXPLORE = 3
+    RANDOM_ACTION = 4
+    REPLAY_CHOICE = 5
+    REPLAY_REPLACEMENT = 6
+    REUSE_CHOICE = 7
+    SOURCE_SEEDS = 8
+
+
+def seed_streams(seed: int) -> Streams:
+    return np.random.SeedSequence(seed).generate_state(len(Stream), np.uint64)
+
+
+@compiled
+def uniform(streams: Streams, stream: Stream) -> float:
+    """Draw from [0, 1)."""
+    streams[stream.value] += np.uint64(0x9E3779B97F4A7C15)
+    bits = streams[stream.value]
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    return float(bits >> np.uint64(11)) * 2.0**-53
+
+
+@compiled
+def below(streams: Streams, stream: Stream, count: int) -> int:
+    """Draw from 0 to `count` - 1."""
+    return int(uniform(streams, stream) * count)

@@ -1,0 +1,47 @@
+"""The thesis's learner and the embedded simulator in one compiled function."""
+
+import numpy as np
+
+from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.jit import compiled
+from oa_rl_core.learning.decisions import Mind, act, end_episode, observe
+from oa_rl_core.learning.reuse import SOURCE
+from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.streams import Streams, seed_streams
+from oa_rl_core.task.arena import Arena, build_arena, sense, take_action
+from oa_rl_core.task.rules import Outcome, draw_start
+from oa_rl_core.training.episodes import Episodes, blank_episodes, note_pose, note_step
+
+_STEPS_PER_CHUNK = 100_000
+
+
+@compiled
+def _play(arena: Arena, mind: Mind, streams: Streams, state: Singles, episodes: Episodes) -> None:
+    for row in range(len(episodes.outcomes)):
+        pose, outcome = draw_start(arena.referee, streams), Outcome.RUNNING.value
+        sense(arena, pose, (0.0, 0.0), state)
+        note_pose(episodes, row, pose)
+        while outcome == Outcome.RUNNING.value:
+            action = act(mind, state)
+            pose, outcome, reward = take_action(arena, pose, action, episodes.steps[row] + 1, state)
+            observe(mind.memory, reward)
+            note_step(episodes, row, action, reward, pose)
+        episodes.outcomes[row] = outcome
+        episodes.by_source[row] = mind.driver[0] == SOURCE
+        end_episode(mind, outcome == Outcome.GOAL.value)
+
+
+class CompiledLoop:
+    def __init__(self, config: RunConfig, agent: SarsaAgent) -> None:
+        self._agent = agent
+        self._arena = build_arena(config)
+        self._streams = seed_streams(config.seed)
+        self._state = np.zeros(config.perception.state_size, np.float32)
+        self._max_steps = config.rules.max_steps
+        self.chunk = _STEPS_PER_CHUNK // self._max_steps
+
+    def play(self, count: int) -> Episodes:
+        episodes = blank_episodes(count, self._max_steps)
+        _play(self._arena, self._agent.mind, self._streams, self._state, episodes)
+        return episodes

@@ -1,0 +1,74 @@
+"""A job is an agent with episodes to play. A loop here, or the ROS graph, plays them."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.agent import Agent
+from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.runs.measures import describe_score, score
+from oa_rl_core.runs.progress import Progress
+from oa_rl_core.signals import deferred_signals
+from oa_rl_core.simulation.interface import Simulator
+from oa_rl_core.training.compiled_loop import CompiledLoop
+from oa_rl_core.training.episodes import Episodes
+from oa_rl_core.training.python_loop import PythonLoop
+
+
+class Job:
+    """Keeps each episode's outcome, and reports progress if given somewhere to."""
+
+    def __init__(self, config: RunConfig, agent: Agent, progress: Progress | None = None) -> None:
+        self.config = config
+        self.agent = agent
+        self.played = 0
+        self._outcomes = np.zeros(config.episodes, np.int8)
+        self._progress = progress
+
+    @property
+    def remaining(self) -> int:
+        return self.config.episodes - self.played
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        return self._outcomes[: self.played]
+
+    def add(self, episodes: Episodes) -> None:
+        first, self.played = self.played, self.played + len(episodes.outcomes)
+        self._outcomes[first : self.played] = episodes.outcomes
+        if self._progress:
+            self._progress.update(self.outcomes, self.config.episodes)
+
+    def finish(self) -> None:
+        """Called once, however the playing ends."""
+        if self._progress:
+            self._progress.close()
+
+    def result(self) -> dict[str, Any]:
+        """The finished job's figures."""
+        return score(self.outcomes)
+
+    def describe(self) -> list[str]:
+        """The same, for a person."""
+        return describe_score(self.result())
+
+
+def play(job: Job, simulator: Simulator | None = None) -> None:
+    """Play a job to its end, in the fastest loop that fits. The default simulator is embedded."""
+    loop: CompiledLoop | PythonLoop
+    try:
+        if simulator is None and type(job.agent) is SarsaAgent:
+            loop = CompiledLoop(job.config, job.agent)
+            loop.play(0)  # Compiles, while Ctrl-C still works.
+        else:
+            loop = PythonLoop(job.config, job.agent, simulator)
+        while job.remaining:
+            # What an agent has learned from is always recorded, unless that means a long wait.
+            with contextlib.nullcontext() if simulator else deferred_signals():
+                episodes = loop.play(min(loop.chunk, job.remaining))
+                with deferred_signals():
+                    job.add(episodes)
+    finally:
+        job.finish()

@@ -1,0 +1,1 @@
+"""Gazebo behind the simulator interface, and the SDF and URDF that describe its scene."""

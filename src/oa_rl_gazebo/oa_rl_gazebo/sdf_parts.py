@@ -1,0 +1,48 @@
+"""Visuals and collisions, and the masks that decide what meets and sees what."""
+
+from enum import IntFlag
+from xml.etree.ElementTree import Element
+
+from oa_rl_gazebo.markup import group, leaves, tag
+from oa_rl_gazebo.pioneer import Rgb, Solid
+
+
+class Layer(IntFlag):
+    """Two collisions meet, and a sensor sees a visual, only if they share a layer."""
+
+    GROUND = 1
+    OBSTACLES = 2
+    ROBOT = 4
+
+
+def rgba(colour: Rgb, brightness: float = 1.0) -> tuple[float, ...]:
+    return (*(round(brightness * channel / 255, 3) for channel in colour), 1)
+
+
+def material(colour: Rgb, glow: float = 0.0) -> Element:
+    lit = rgba(colour, 1 - glow)
+    return group("material", ambient=lit, diffuse=lit, emissive=rgba(colour, glow))
+
+
+def _placed_geometry(solid: Solid) -> list[Element]:
+    return [
+        *leaves(pose=(*solid.position, *solid.rotation)),
+        tag("geometry", group(solid.kind, **solid.dimensions)),
+    ]
+
+
+def visual(solid: Solid, layer: Layer, glow: float = 0.0) -> Element:
+    looks = material(solid.colour, glow), *leaves(visibility_flags=layer.value)
+    return tag("visual", *_placed_geometry(solid), *looks, name=solid.name)
+
+
+def surface(layer: Layer, friction: float) -> Element:
+    return tag(
+        "surface",
+        tag("friction", group("ode", mu=friction, mu2=friction)),
+        group("contact", collide_bitmask=layer.value),
+    )
+
+
+def collision(solid: Solid, layer: Layer, friction: float = 0.0) -> Element:
+    return tag("collision", *_placed_geometry(solid), surface(layer, friction), name=solid.name)

@@ -1,0 +1,133 @@
+"""Gazebo in this process, advanced one decision at a time."""
+
+import os
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.errors import RunError
+from oa_rl_core.geometry import Pose
+from oa_rl_core.signals import deferred_signals
+from oa_rl_core.simulation.interface import Readings, View, check_velocity
+from oa_rl_core.simulation.pacing import Pacer
+from oa_rl_gazebo.bindings import load_gazebo
+from oa_rl_gazebo.inbox import Inbox
+from oa_rl_gazebo.pioneer import WHEELS
+from oa_rl_gazebo.robot_sdf import BASE, IMAGE, MODEL, REST_HEIGHT, SCAN
+from oa_rl_gazebo.window import Window
+from oa_rl_gazebo.world_sdf import Timing, world_sdf
+
+_PATIENCE = 60.0  # Seconds to wait for a sensor.
+_START_ATTEMPTS = 120
+
+
+class GazeboSimulator:
+    _is_open: ClassVar[bool] = False
+
+    def __init__(
+        self, task: TaskConfig, view: View | None = None, timing: Timing | None = None
+    ) -> None:
+        if GazeboSimulator._is_open:
+            raise RunError("a process can run one Gazebo at a time; close the other first")
+        view, timing = view or View(), timing or Timing.fastest(task)
+        self._gz = load_gazebo()
+        self._robot = task.robot
+        self._physics_steps = timing.physics_steps
+        self._physics_step = task.rules.decision_period / timing.physics_steps
+        self._pacer = Pacer(0.0)
+        self._wheel_rates = (0.0, 0.0)
+        self._teleport: Pose | None = None
+        self._entities: tuple[Any, Any, list[Any]] | None = None
+        self._now = self._reset_at = 0
+
+        # Two servers in one partition would read each other's sensors.
+        os.environ["GZ_PARTITION"] = f"oa_rl_{uuid.uuid4().hex}"
+        os.environ["GZ_IP"] = "127.0.0.1"
+        with deferred_signals(), tempfile.TemporaryDirectory() as folder:
+            world = Path(folder, "world.sdf")
+            world.write_text(world_sdf(task, timing, real_time=False, for_gui=view.gui), "utf-8")
+            self._fixture = self._gz.sim.TestFixture(str(world))
+            self._fixture.on_pre_update(self._before_physics_step)
+            self._fixture.finalize()
+            self._inbox = Inbox(self._gz)
+            self._window = Window() if view.gui else None
+            GazeboSimulator._is_open = True
+        try:
+            self._wait_for_renderer()
+        except BaseException:
+            self.close()
+            raise
+        self._pacer = Pacer(view.speed)
+
+    def reset(self, pose: Pose) -> Readings:
+        self._teleport, self._wheel_rates = pose, (0.0, 0.0)
+        self._advance()
+        self._teleport, self._reset_at = None, self._now
+        return self._read()
+
+    def step(self, speed: float, turn_rate: float) -> Readings:
+        check_velocity(speed, turn_rate)
+        self._wheel_rates = self._robot.wheel_rates(speed, turn_rate)
+        self._advance()
+        return self._read()
+
+    def close(self) -> None:
+        if self._fixture is None:
+            return
+        with deferred_signals():
+            if self._window:
+                self._window.close()
+            self._inbox.close()
+            self._entities = self._fixture = None
+            GazeboSimulator._is_open = False
+
+    def _wait_for_renderer(self) -> None:
+        """It starts on a thread of its own, and skips the frames that fall due meanwhile."""
+        frames = 0
+        for _ in range(_START_ATTEMPTS):
+            self._advance()
+            missing = self._inbox.missing(self._now, self._reset_at, _PATIENCE / _START_ATTEMPTS)
+            frames = 0 if missing else frames + 1
+            if frames == 2:
+                return
+        raise RunError(f"Gazebo rendered nothing in {_PATIENCE:.0f} s; are EGL and Mesa installed?")
+
+    def _advance(self) -> None:
+        if self._fixture is None:
+            raise RunError("this Gazebo has been closed")
+        with deferred_signals():
+            if not self._fixture.server().run(True, self._physics_steps, False):
+                raise RunError("Gazebo stopped")
+
+    def _before_physics_step(self, info: Any, ecm: Any) -> None:
+        self._pacer.wait(self._physics_step)
+        self._ecm = ecm
+        self._now = round(info.sim_time.total_seconds() * 1e6) * 1000
+        model, base, joints = self._entities = self._entities or self._find_entities(ecm)
+        if self._teleport:  # At every step of a reset, until a crash's momentum has died.
+            x, y, heading = self._teleport
+            model.set_world_pose_cmd(ecm, self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading))
+        for joint, rate in zip(joints, self._wheel_rates, strict=True):
+            joint.set_velocity(ecm, [rate])
+
+    def _find_entities(self, ecm: Any) -> tuple[Any, Any, list[Any]]:
+        sim = self._gz.sim
+        model = sim.Model(sim.World(sim.world_entity(ecm)).model_by_name(ecm, MODEL))
+        joints = [sim.Joint(model.joint_by_name(ecm, f"{wheel}_joint")) for wheel in WHEELS]
+        return model, sim.Link(model.link_by_name(ecm, BASE)), joints
+
+    def _read(self) -> Readings:
+        if missing := self._inbox.missing(self._now, self._reset_at, _PATIENCE):
+            raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {_PATIENCE:.0f} s")
+        scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
+        pose = self._entities[1].world_pose(self._ecm)
+        return Readings(
+            Pose(pose.x(), pose.y(), pose.yaw()),
+            self._inbox.last_bump > self._reset_at,
+            np.array(scan.ranges, np.float32),
+            np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3),
+        )

@@ -1,0 +1,113 @@
+"""A task's world, with its robot in it, as SDF."""
+
+import math
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.config.world import (
+    GOAL_RGB,
+    GROUND_RGB,
+    OBSTACLE_RGB,
+    SKY_RGB,
+    Box,
+    Cylinder,
+    Polygon,
+    World,
+)
+from oa_rl_gazebo.markup import document, group, leaves, tag
+from oa_rl_gazebo.pioneer import Rgb, Solid, fence
+from oa_rl_gazebo.robot_sdf import GRIP, robot_model
+from oa_rl_gazebo.sdf_parts import Layer, collision, material, rgba, surface, visual
+
+_LONGEST_PHYSICS_STEP = 0.05
+
+
+class Timing(NamedTuple):
+    """How finely a decision is simulated."""
+
+    physics_steps: int
+    sensor_frames: int = 1
+
+    @classmethod
+    def fastest(cls, task: TaskConfig) -> "Timing":
+        """The longest step that keeps to exact arcs, and one frame for each decision."""
+        period = task.rules.decision_period
+        return cls(max(2, math.ceil(round(period / _LONGEST_PHYSICS_STEP, 6))))
+
+
+def sdf_document(content: Element) -> str:
+    return document(tag("sdf", content, version="1.10"))
+
+
+def _system(library: str, name: str, **settings: str) -> Element:
+    filename = f"gz-sim-{library}-system"
+    return tag("plugin", *leaves(**settings), filename=filename, name=f"gz::sim::systems::{name}")
+
+
+def _shape_parts(name: str, shape: Cylinder | Box | Polygon, colour: Rgb) -> list[Element]:
+    if isinstance(shape, Polygon):
+        points = [leaves(point=corner)[0] for corner in shape.corners]
+        prism = tag("geometry", tag("polyline", *points, *leaves(height=shape.height)))
+        looks = material(colour), *leaves(visibility_flags=Layer.OBSTACLES.value)
+        walls = fence(name, shape.corners, 0.004, 0.0, shape.height)
+        return [
+            tag("visual", prism, *looks, name=name),
+            *(collision(wall, Layer.OBSTACLES) for wall in walls),
+        ]
+    centre = (*shape.at, shape.height / 2)
+    if isinstance(shape, Box):
+        turned = (0.0, 0.0, math.radians(shape.yaw))
+        solid = Solid(name, "box", (*shape.size, shape.height), centre, colour, turned)
+    else:
+        solid = Solid(name, "cylinder", (shape.radius, shape.height), centre, colour)
+    # The goal glows a little, so that its shaded side is still pink.
+    glow = 0.3 if colour == GOAL_RGB else 0.0
+    return [visual(solid, Layer.OBSTACLES, glow), collision(solid, Layer.OBSTACLES)]
+
+
+def _static_model(name: str, parts: list[Element]) -> Element:
+    return tag("model", *leaves(static=True), tag("link", *parts, name="link"), name=name)
+
+
+def _ground(world: World) -> Element:
+    side = 2 * max(abs(value) for point in (*world.starts, world.goal.at) for value in point) + 60
+    plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
+    looks = material(GROUND_RGB), *leaves(visibility_flags=Layer.GROUND.value)
+    parts = [
+        tag("visual", plane, *looks, name="ground"),
+        tag("collision", plane, surface(Layer.GROUND, GRIP), name="ground"),
+    ]
+    return _static_model("ground", parts)
+
+
+def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: bool) -> str:
+    world, period = task.world, task.rules.decision_period
+    physics = leaves(max_step_size=period / timing.physics_steps, real_time_factor=int(real_time))
+    systems = [
+        _system("physics", "Physics"),
+        _system("contact", "Contact"),
+        _system("sensors", "Sensors", render_engine="ogre2"),
+    ]
+    if for_gui:
+        systems.append(_system("scene-broadcaster", "SceneBroadcaster"))
+    sun = leaves(direction=(-0.5, 0.3, -0.9), diffuse=(0.8, 0.8, 0.8, 1), cast_shadows=False)
+    obstacles = [
+        part
+        for index, shape in enumerate(world.obstacles)
+        for part in _shape_parts(f"obstacle_{index}", shape, OBSTACLE_RGB)
+    ]
+    return sdf_document(
+        tag(
+            "world",
+            tag("physics", *physics, name="lockstep", type="dart"),
+            *systems,
+            group("scene", ambient=(0.6, 0.6, 0.6, 1), background=rgba(SKY_RGB), shadows=False),
+            tag("light", *sun, name="sun", type="directional"),
+            _ground(world),
+            _static_model("goal", _shape_parts("goal", world.goal, GOAL_RGB)),
+            _static_model("obstacles", obstacles),
+            robot_model(task.robot, timing.sensor_frames / period, world.starts[0]),
+            name="oa_rl",
+        )
+    )

@@ -1,0 +1,59 @@
+"""bumper, odom -> episode_status, reset_pose
+
+The only node that knows how far away the goal is.
+"""
+
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Range
+from std_msgs.msg import Header
+
+from oa_rl_core.streams import seed_streams
+from oa_rl_core.task.rules import Outcome, build_referee, draw_start, judge
+from oa_rl_nodes import topics
+from oa_rl_nodes.messages import (
+    MAP_FRAME,
+    Status,
+    read_bumped,
+    read_pose,
+    status_message,
+    write_pose,
+)
+from oa_rl_nodes.shell import Shell, run_node
+
+
+class EpisodeSupervisor(Shell):
+    def __init__(self) -> None:
+        super().__init__("episode_supervisor")
+        config = self.run_config()
+        self._referee = build_referee(config)
+        self._streams = seed_streams(config.seed)
+        self._episode = self._steps = 0
+        self._send_status = self.sender(topics.EPISODE_STATUS)
+        self._send_reset = self.sender(topics.RESET_POSE)
+        self.listen_together([topics.BUMPER, topics.ODOMETRY], self._supervise)
+        self._start_episode(Header(frame_id=MAP_FRAME))
+
+    def _start_episode(self, header: Header) -> None:
+        self._episode, self._steps = self._episode + 1, 0
+        start = PoseStamped(header=header)
+        write_pose(start.pose, draw_start(self._referee, self._streams))
+        self._send_reset(start)
+
+    def _supervise(self, bumper: Range, odometry: Odometry) -> None:
+        pose, outcome, reward = read_pose(odometry.pose.pose), Outcome.RUNNING.value, 0.0
+        if self._steps:
+            outcome, reward = judge(self._referee, pose, read_bumped(bumper), self._steps)
+        status = Status(self._episode, self._steps, Outcome(outcome), reward, pose)
+        self._send_status(status_message(odometry.header.stamp, status))
+        self._steps += 1
+        if outcome != Outcome.RUNNING:
+            self._start_episode(odometry.header)
+
+
+def main() -> None:
+    run_node(EpisodeSupervisor)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""What all nodes share: parameters, delivery, and how a node's process starts and ends."""
+
+import functools
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.config.task import Perception
+from oa_rl_core.errors import OaRlError, RunError
+from oa_rl_core.signals import STOP_SIGNALS
+from oa_rl_nodes.gather import StampJoiner
+from oa_rl_nodes.topics import Topic
+
+Value = TypeVar("Value")
+
+# Kept for late joiners, so that nodes can start in any order and none waits for discovery.
+LOCKSTEP = QoSProfile(
+    depth=4, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL
+)
+RELIABLE = QoSProfile(depth=4, reliability=ReliabilityPolicy.RELIABLE)
+NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+_SIGNAL_LATENCY = 0.1  # Seconds. Python cannot handle a signal while rclpy waits.
+
+
+class Shell(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.is_done = False
+        self._lockstep = self.setting(
+            "lockstep", False, "Deliver every message, for a simulator; or only the newest."
+        )
+        self._patience = self.setting(
+            "patience", 0.0, "Fail after this many seconds without a message; 0 waits for ever."
+        )
+        self._last_heard = time.monotonic()
+        self._awaited: Callable[[], list[str]] = lambda: [s.topic_name for s in self.subscriptions]
+
+    def setting(self, name: str, default: Value, description: str) -> Value:
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        value: Value = self.declare_parameter(name, default, descriptor).value
+        return value
+
+    def run_config(self) -> RunConfig:
+        return load_config(self.setting("config", "", "A run's YAML file; empty for the defaults."))
+
+    def perception(self, *names: str) -> Perception:
+        """Declare these fields of the perception settings as parameters."""
+        defaults, fields = Perception().model_dump(mode="json"), Perception.model_fields
+        values = {n: self.setting(n, defaults[n], str(fields[n].description)) for n in names}
+        return Perception.parse(values, self.get_name())
+
+    def sender(self, topic: Topic) -> Callable[[Any], None]:
+        qos = LOCKSTEP if self._lockstep else RELIABLE
+        send: Callable[[Any], None] = self.create_publisher(topic.message_type, topic.name, qos).publish
+        return send
+
+    def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        def hear(message: Any) -> None:
+            callback(message)
+            self._last_heard = time.monotonic()
+
+        qos = LOCKSTEP if self._lockstep else NEWEST_ONLY
+        self.create_subscription(topic.message_type, topic.name, hear, qos)
+
+    def listen_together(self, topics: list[Topic], callback: Callable[..., None]) -> None:
+        """Call back once for each stamp, with a message from each topic."""
+        joiner = StampJoiner([topic.name for topic in topics], callback)
+        self._awaited = joiner.missing
+        for topic in topics:
+            self.listen(topic, functools.partial(joiner.add, topic.name))
+
+    def check_patience(self) -> None:
+        if self._patience and time.monotonic() - self._last_heard > self._patience:
+            raise RunError(f"nothing on {', '.join(self._awaited())} for {self._patience:.0f} s")
+
+    def close(self) -> None:
+        """Called once, however the node ends."""
+
+
+def run_node(build: Callable[[], Shell]) -> None:
+    """Spin a node until it is done or is told to stop. A fault is one line and exit status 1."""
+    stop_requests: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda number, _: stop_requests.append(number))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = build()
+        try:
+            executor = SingleThreadedExecutor()
+            executor.add_node(node)
+            while not (node.is_done or stop_requests):
+                executor.spin_once(_SIGNAL_LATENCY)
+                node.check_patience()
+        finally:
+            node.close()
+            node.destroy_node()
+    except (OaRlError, OSError) as error:
+        sys.exit(f"error: {error}")
+    finally:
+        rclpy.shutdown()
+        # Python restores the default handlers as it exits, and a late signal would look like a crash.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
