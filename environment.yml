@@ -11,8 +11,8 @@ dependencies:
   - gz-math-python
   - sdformat-python
   - mesalib
-  - pytorch=*=cpu*
-  - py-opencv
-  - numba
-  - scipy
+  - pytorch=2.10=cpu*
+  - py-opencv=4.13
+  - numba=0.68
+  - scipy=1.17
   - pip

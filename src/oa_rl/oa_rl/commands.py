@@ -55,4 +55,6 @@ def evaluate(options: Options) -> dict[str, Any]:
         plan = plan_evaluation(options)
         from oa_rl_core.training.evaluation import EvaluationJob
 
-        return _play(plan, lambda: EvaluationJob(plan.config, load_policy(plan.policy), show_progress()))
+        return _play(
+            plan, lambda: EvaluationJob(plan.config, load_policy(plan.policy), show_progress())
+        )

@@ -32,13 +32,15 @@ def evaluation_description() -> LaunchDescription:
         if "policy" not in options:
             raise InputError("policy: give policy:=FILE, or a run's folder")
         options = {"sim": "gazebo", "speed": 1, "episodes": 10} | options
-        is_gazebo = options["sim"].lower() == "gazebo"
+        is_gazebo = str(options["sim"]).lower() == "gazebo"
         return Graph(plan_evaluation({"gui": is_gazebo and has_display()} | options))
 
     return _describe("eval.launch.py", EVAL_OPTIONS, build)
 
 
-def _describe(file: str, names: Sequence[str], build: Callable[[Options], Graph]) -> LaunchDescription:
+def _describe(
+    file: str, names: Sequence[str], build: Callable[[Options], Graph]
+) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Node]:
         # Where another launch file includes this one, the command line's arguments are its own.
         if any(Path(word).name == file for word in sys.argv):

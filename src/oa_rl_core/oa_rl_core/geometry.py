@@ -45,7 +45,8 @@ def along_arc(pose: Pose, speed: float, turn_rate: float, duration: float) -> Po
     chord = speed * duration * (math.sin(half_turn) / half_turn if half_turn else 1.0)
     bearing = pose.heading + half_turn
     x, y = pose.x + chord * math.cos(bearing), pose.y + chord * math.sin(bearing)
-    return Pose(x, y, bearing + half_turn)
+    heading = bearing + half_turn
+    return Pose(x, y, heading - 2 * math.pi * math.floor(heading / (2 * math.pi) + 0.5))
 
 
 @compiled

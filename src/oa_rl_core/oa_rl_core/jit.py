@@ -15,7 +15,7 @@ def _cache_folder() -> Path:
     """Name the cache after all compiled sources: Numba misses an edit to a callee's file."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     digest = hashlib.sha256(b"".join(text for text in sources if b"@compiled" in text))
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("oa_rl")  # type: ignore[attr-defined]
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("oa_rl")
     return Path(root) / digest.hexdigest()[:16]
 
 

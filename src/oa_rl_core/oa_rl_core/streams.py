@@ -28,7 +28,9 @@ class Stream(IntEnum):
 
 
 def seed_streams(seed: int) -> Streams:
-    return np.random.SeedSequence(seed).generate_state(len(Stream), np.uint64)
+    return np.asarray(
+        np.random.SeedSequence(seed).generate_state(len(Stream), np.uint64), np.uint64
+    )
 
 
 @compiled

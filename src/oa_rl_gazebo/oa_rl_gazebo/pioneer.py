@@ -88,12 +88,16 @@ def body_solids(robot: Robot) -> list[Solid]:
     ]
     laser_top = laser.height + 0.07
     return [
-        Solid("hull", "box", (abs(nose - tail), 2 * hull, depth), ((nose + tail) / 2, 0, level), RED),
+        Solid(
+            "hull", "box", (abs(nose - tail), 2 * hull, depth), ((nose + tail) / 2, 0, level), RED
+        ),
         Solid("nose", "cylinder", (hull, depth), (nose, 0, level), RED),
         Solid("tail", "cylinder", (hull, depth), (tail, 0, level), RED),
         Solid("deck_front", "cylinder", (deck, 0.008), (front - half_width, 0, top - 0.004)),
         Solid("deck_rear", "cylinder", (deck, 0.008), (rear + half_width, 0, top - 0.004)),
-        Solid("laser_case", "box", (0.08, 0.155, 0.13), (laser.x - 0.04, 0, laser_top - 0.065), BLUE),
+        Solid(
+            "laser_case", "box", (0.08, 0.155, 0.13), (laser.x - 0.04, 0, laser_top - 0.065), BLUE
+        ),
         Solid("laser_window", "cylinder", (0.055, 0.06), (laser.x, 0, laser.height)),
         Solid("laser_cap", "cylinder", (0.07, 0.04), (laser.x, 0, laser_top - 0.021), BLUE),
         Solid(

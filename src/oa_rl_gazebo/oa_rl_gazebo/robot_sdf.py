@@ -34,7 +34,10 @@ def _laser(laser: Laser, rate: float) -> Element:
     # Gazebo reads beams off the faces of a cube. Turning the cube lets two faces cover the half
     # plane, not three; the nudges keep beams off its edges, where they read the wrong face.
     turn = math.pi / 4
-    angles = {"min_angle": laser.angle_min - turn + 1e-5, "max_angle": -laser.angle_min - turn - 7e-5}
+    angles = {
+        "min_angle": laser.angle_min - turn + 1e-5,
+        "max_angle": -laser.angle_min - turn - 7e-5,
+    }
     lidar = tag(
         "lidar",
         tag("scan", group("horizontal", samples=laser.beams, **angles)),

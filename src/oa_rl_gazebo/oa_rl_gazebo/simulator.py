@@ -41,7 +41,11 @@ class GazeboSimulator:
         self._pacer = Pacer(0.0)
         self._wheel_rates = (0.0, 0.0)
         self._teleport: Pose | None = None
-        self._entities: tuple[Any, Any, list[Any]] | None = None
+        # The server's entities, found at the first physics step.
+        self._ecm: Any = None
+        self._model: Any = None
+        self._base: Any = None
+        self._joints: list[Any] = []
         self._now = self._reset_at = 0
 
         # Two servers in one partition would read each other's sensors.
@@ -82,7 +86,7 @@ class GazeboSimulator:
             if self._window:
                 self._window.close()
             self._inbox.close()
-            self._entities = self._fixture = None
+            self._ecm = self._fixture = None
             GazeboSimulator._is_open = False
 
     def _wait_for_renderer(self) -> None:
@@ -105,26 +109,27 @@ class GazeboSimulator:
 
     def _before_physics_step(self, info: Any, ecm: Any) -> None:
         self._pacer.wait(self._physics_step)
-        self._ecm = ecm
+        if self._ecm is None:
+            self._find_entities(ecm)
         self._now = round(info.sim_time.total_seconds() * 1e6) * 1000
-        model, base, joints = self._entities = self._entities or self._find_entities(ecm)
         if self._teleport:  # At every step of a reset, until a crash's momentum has died.
             x, y, heading = self._teleport
-            model.set_world_pose_cmd(ecm, self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading))
-        for joint, rate in zip(joints, self._wheel_rates, strict=True):
+            pose = self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading)
+            self._model.set_world_pose_cmd(ecm, pose)
+        for joint, rate in zip(self._joints, self._wheel_rates, strict=True):
             joint.set_velocity(ecm, [rate])
 
-    def _find_entities(self, ecm: Any) -> tuple[Any, Any, list[Any]]:
+    def _find_entities(self, ecm: Any) -> None:
         sim = self._gz.sim
         model = sim.Model(sim.World(sim.world_entity(ecm)).model_by_name(ecm, MODEL))
-        joints = [sim.Joint(model.joint_by_name(ecm, f"{wheel}_joint")) for wheel in WHEELS]
-        return model, sim.Link(model.link_by_name(ecm, BASE)), joints
+        self._joints = [sim.Joint(model.joint_by_name(ecm, f"{wheel}_joint")) for wheel in WHEELS]
+        self._ecm, self._model, self._base = ecm, model, sim.Link(model.link_by_name(ecm, BASE))
 
     def _read(self) -> Readings:
         if missing := self._inbox.missing(self._now, self._reset_at, _PATIENCE):
             raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {_PATIENCE:.0f} s")
         scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
-        pose = self._entities[1].world_pose(self._ecm)
+        pose = self._base.world_pose(self._ecm)
         return Readings(
             Pose(pose.x(), pose.y(), pose.yaw()),
             self._inbox.last_bump > self._reset_at,

@@ -30,7 +30,9 @@ class LaserDownsampler(Shell):
         )
         # A scan with a beam down the middle of each sector, swept from the left.
         width = math.pi / count
-        self._send(scan_message(scan.header, sectors, (math.pi - width) / 2, -width, (0.0, max_range)))
+        self._send(
+            scan_message(scan.header, sectors, (math.pi - width) / 2, -width, (0.0, max_range))
+        )
 
 
 def main() -> None:

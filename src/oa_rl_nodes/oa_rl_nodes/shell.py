@@ -61,7 +61,9 @@ class Shell(Node):
 
     def sender(self, topic: Topic) -> Callable[[Any], None]:
         qos = LOCKSTEP if self._lockstep else RELIABLE
-        send: Callable[[Any], None] = self.create_publisher(topic.message_type, topic.name, qos).publish
+        send: Callable[[Any], None] = self.create_publisher(
+            topic.message_type, topic.name, qos
+        ).publish
         return send
 
     def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
@@ -108,6 +110,6 @@ def run_node(build: Callable[[], Shell]) -> None:
         sys.exit(f"error: {error}")
     finally:
         rclpy.shutdown()
-        # Python restores the default handlers as it exits, and a late signal would look like a crash.
+        # Python drops its handlers as it exits, and a late signal would look like a crash.
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)

@@ -67,7 +67,9 @@ class Perception(Settings):
     strips: int = Field(11, ge=1, le=180, description="Vertical strips of the image.")
     min_goal_pixels: int = Field(100, ge=1, le=10**7, description="Fewer in a strip are no goal.")
     goal_hsv_low: Hsv = Field((150, 80, 50), description="The goal's least OpenCV HSV colour.")
-    goal_hsv_high: Hsv = Field((175, 255, 255), description="The goal's greatest OpenCV HSV colour.")
+    goal_hsv_high: Hsv = Field(
+        (175, 255, 255), description="The goal's greatest OpenCV HSV colour."
+    )
 
     @property
     def state_size(self) -> int:
@@ -78,8 +80,8 @@ class TaskConfig(Settings):
     actions: ActionTable = THESIS_POWERS
     rules: Rules = Field(default_factory=Rules)
     perception: Perception = Field(default_factory=Perception)
-    world: World = Field("thesis", validate_default=True)  # type: ignore[assignment]
-    robot: Robot = Field("thesis", validate_default=True)  # type: ignore[assignment]
+    world: World = Field("thesis", validate_default=True)
+    robot: Robot = Field("thesis", validate_default=True)
 
     @field_validator("world", "robot", mode="before")
     @classmethod

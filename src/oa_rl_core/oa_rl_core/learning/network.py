@@ -50,7 +50,9 @@ class QNetwork(nn.Module):
 
     def randomise(self, streams: Streams) -> None:
         """Draw every weight uniformly from (-1, 1)."""
-        self._theta.numpy()[:] = [2 * uniform(streams, Stream.WEIGHTS) - 1 for _ in range(len(self._theta))]
+        self._theta.numpy()[:] = [
+            2 * uniform(streams, Stream.WEIGHTS) - 1 for _ in range(len(self._theta))
+        ]
 
     def view(self) -> Network:
         """The same memory, for compiled code to read and update in place."""

@@ -13,7 +13,9 @@ from oa_rl_core.learning.policy import Policy
 def check_source_actions(config: RunConfig, source_actions: WheelPowers) -> None:
     count, mapping = len(source_actions), config.policy_transfer.mapping
     if count > len(config.actions):
-        raise InputError(f"the source has {count} actions, more than the task's {len(config.actions)}")
+        raise InputError(
+            f"the source has {count} actions, more than the task's {len(config.actions)}"
+        )
     if mapping is not None and (len(mapping) != len(config.actions) or max(mapping) >= count):
         raise InputError(
             f"policy_transfer.mapping: give a source action from 0 to {count - 1} "

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from oa_rl_core.runs.folder import write_atomically
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072b2 #e69f00 #009e73 #d55e00 #56b4e9 #cc79a7".split()
+BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 GREY = "#8a8f98"
 
 _STYLE: Any = {

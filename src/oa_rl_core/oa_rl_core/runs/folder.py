@@ -1,6 +1,5 @@
 """A run's folder and the names of its files."""
 
-
 import time
 import uuid
 from pathlib import Path
@@ -36,7 +35,9 @@ class RunFolder:
         folder = cls(out)
         for file in vars(folder).values():
             if file != folder.path and file.exists():
-                raise InputError(f"out: {out} already holds a run's {file.name}; choose a new folder")
+                raise InputError(
+                    f"out: {out} already holds a run's {file.name}; choose a new folder"
+                )
         return folder
 
     def create(self, config: RunConfig) -> None:

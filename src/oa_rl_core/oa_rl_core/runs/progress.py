@@ -40,7 +40,9 @@ class ProgressLines:
         if done < total and (done == done_then or now - self._last_line < _SECONDS_BETWEEN_LINES):
             return
         self._last_line = now
-        left = datetime.timedelta(0, round((total - done) * (now - began) / max(1, done - done_then)))
+        left = datetime.timedelta(
+            0, round((total - done) * (now - began) / max(1, done - done_then))
+        )
         self._say(f"episode {done}/{total}, {_success(outcomes)}, {left} left")
 
     def close(self) -> None:

@@ -41,7 +41,9 @@ class Arena(NamedTuple):
 
 def build_arena(task: TaskConfig) -> Arena:
     robot, perception, laser = task.robot, task.perception, task.robot.laser
-    sector_of = beam_sectors(laser.beams, laser.angle_min, laser.angle_increment, perception.sectors)
+    sector_of = beam_sectors(
+        laser.beams, laser.angle_min, laser.angle_increment, perception.sectors
+    )
     senses = Senses(
         build_beams(laser, sector_of),
         build_lens(robot.camera),

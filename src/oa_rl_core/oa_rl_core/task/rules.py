@@ -60,7 +60,9 @@ def judge(referee: Referee, pose: Pose, bumped: bool, steps: int) -> tuple[int, 
     """The outcome and reward after `steps` actions. A collision outranks an arrival."""
     if bumped:
         outcome = Outcome.COLLISION.value
-    elif (pose.x - referee.goal_x) ** 2 + (pose.y - referee.goal_y) ** 2 <= referee.goal_distance**2:
+    elif (pose.x - referee.goal_x) ** 2 + (
+        pose.y - referee.goal_y
+    ) ** 2 <= referee.goal_distance**2:
         outcome = Outcome.GOAL.value
     elif steps >= referee.max_steps:
         outcome = Outcome.TIMEOUT.value

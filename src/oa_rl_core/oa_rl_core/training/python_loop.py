@@ -5,7 +5,13 @@ from oa_rl_core.learning.agent import Agent
 from oa_rl_core.simulation.interface import Simulator
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.training.episodes import Episodes, blank_episodes, close_episode, note_pose, note_step
+from oa_rl_core.training.episodes import (
+    Episodes,
+    blank_episodes,
+    close_episode,
+    note_pose,
+    note_step,
+)
 
 
 class PythonLoop:

@@ -56,7 +56,10 @@ def _train_source(config: RunConfig, folder: RunFolder, say: Callable[[str], obj
     write_rows(
         folder.source_candidates,
         ("seed", "training_episodes", "scoring_episodes", "goal_pct", "chosen"),
-        [(c.seed, c.training_episodes, SCORING_EPISODES, c.goal_pct, int(c is best)) for c in candidates],
+        [
+            (c.seed, c.training_episodes, SCORING_EPISODES, c.goal_pct, int(c is best))
+            for c in candidates
+        ],
     )
     discarded = (len(candidates) - 1) * task.episodes
     say(f"The source reaches the goal in {best.goal_pct:.0f}%; {discarded:,} episodes discarded")

@@ -35,7 +35,12 @@ def source_config(config: RunConfig) -> RunConfig:
     actions = source_actions(config)
     episodes = config.source_training.episodes or (900 if len(actions) == 2 else 1500)
     return config.with_changes(
-        actions=actions, episodes=episodes, transfer="none", replay=True, source=None, sim="embedded"
+        actions=actions,
+        episodes=episodes,
+        transfer="none",
+        replay=True,
+        source=None,
+        sim="embedded",
     )
 
 

@@ -1,0 +1,64 @@
+PYTHON ?= python3
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+
+# The ROS wheels and Gazebo's bindings are built for this platform alone.
+HAS_BINARIES := $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m))
+# The wheels must never shadow a ROS 2 that has been sourced.
+ROS_WHEELS := $(if $(HAS_BINARIES),$(if $(ROS_DISTRO),,ros))
+HAS_GAZEBO := $(and $(HAS_BINARIES),$(CONDA))
+
+PIP := .venv/bin/python -m pip install --quiet --constraint constraints.txt
+IN_GAZEBO := "$(CONDA)" run $(if $(filter %/conda,$(CONDA)),--no-capture-output) --prefix ./.gazebo
+comma := ,
+
+.PHONY: train test lint gazebo bench descriptions
+
+train: .venv/.base
+	.venv/bin/oa-rl train --actions 6 --transfer pt_pr
+
+# --require turns a skip into a failure: what has been installed must be tested.
+test: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
+	.venv/bin/python -m pytest --require=colcon $(if $(HAS_BINARIES),--require=ros) \
+		$(if $(HAS_GAZEBO),-m "not gazebo")
+	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m pytest --require=ros --require=gazebo -m gazebo)
+
+lint: .venv/.lint
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+gazebo: .gazebo/.ready
+
+bench: .venv/.base $(if $(HAS_GAZEBO),.gazebo/.ready)
+	.venv/bin/python -m benchmarks.learning
+	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")
+
+descriptions: .venv/.base
+	.venv/bin/python -m oa_rl_gazebo.descriptions
+
+.venv/.base: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/.test: .venv/.base
+	$(PIP) --editable ".[test,colcon$(if $(ROS_WHEELS),$(comma)ros)]"
+	touch $@
+
+.venv/.lint: .venv/.base
+	$(PIP) --editable ".[lint]"
+	touch $@
+
+.gazebo/conda-meta/.solved: environment.yml
+	$(if $(HAS_GAZEBO),,$(error Gazebo needs x86-64 Linux, and micromamba, mamba or conda on the PATH))
+	rm -rf .gazebo
+	"$(CONDA)" env create --yes --quiet --prefix ./.gazebo --file environment.yml
+	touch $@
+
+# conda-forge's builds of the compiled libraries stay; pip adds the rest.
+.gazebo/.ready: .gazebo/conda-meta/.solved pyproject.toml constraints.txt
+	grep -vE '^(numba|numpy|opencv|scipy|torch)' constraints.txt > .gazebo/constraints.txt
+	.gazebo/bin/python -m pip install --quiet --constraint .gazebo/constraints.txt \
+		--editable ".[test$(if $(ROS_WHEELS),$(comma)ros)]"
+	touch $@

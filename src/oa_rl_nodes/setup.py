@@ -1,0 +1,16 @@
+from setuptools import find_packages, setup
+
+NAME = "oa_rl_nodes"
+NODES = ("control_agent", "episode_supervisor", "goal_detector", "laser_downsampler")
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={NAME: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    entry_points={"console_scripts": [f"{node} = {NAME}.{node}:main" for node in NODES]},
+)
