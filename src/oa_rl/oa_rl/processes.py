@@ -16,7 +16,7 @@ def _start(node: NodeSpec, namespace: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, *node.python_arguments, "--ros-args", *ros_arguments],
         stdin=subprocess.DEVNULL,
-        stdout=sys.__stderr__,
+        stdout=2,  # Standard output is for the result alone.
         env={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **os.environ},
     )
 

@@ -145,8 +145,9 @@ def load_config(
         values.pop("transfer", None)
         if lower_case(flags["transfer"]) == "none":
             values.pop("source", None)
-    values = _expand_thesis_name(values)
     if path:
+        with naming(path):
+            values = _expand_thesis_name(values)
         values = anchor_paths({key: values[key] for key in values if key not in flags}, path)
     try:
         return RunConfig.parse((defaults or {}) | values | flags)

@@ -1,0 +1,64 @@
+"""The launch files, under the real `ros2 launch`."""
+
+import pytest
+from support import ROOT, episodes_written, run, running, train, wait_until
+
+from oa_rl_core.config.run import load_config
+
+pytestmark = [pytest.mark.ros, pytest.mark.launch]
+
+
+def launch(name, **arguments):
+    words = [f"{key}:={value}" for key, value in arguments.items()]
+    return ["ros2", "launch", ROOT / "launch" / f"{name}.launch.py", *words]
+
+
+def test_training_ends_by_itself_with_the_compiled_loop_s_episodes(trained, tmp_path):
+    options = {"actions": 6, "transfer": "r_pt_pr", "source": trained.source, "episodes": 12}
+    done = run(launch("train", sim="embedded", out=tmp_path / "launched", **options))
+    assert done.returncode == 0, done.stdout
+    assert "episode 12/12, success" in done.stdout
+    assert done.stdout.count("process has finished cleanly") == 5
+    expected = train(load_config(**options), tmp_path / "compiled")
+    assert (tmp_path / "launched/episodes.csv").read_text() == expected.episodes.read_text()
+
+
+@pytest.mark.gazebo
+def test_gazebo_is_the_default(tmp_path):
+    done = run(launch("train", episodes=2, out=tmp_path))
+    assert done.returncode == 0, done.stdout
+    assert load_config(tmp_path / "config.yaml").sim == "gazebo"
+    assert episodes_written(tmp_path) == 2
+
+
+def test_eval_shows_a_policy(trained):
+    done = run(launch("eval", policy=trained.policy, sim="embedded", speed=50, episodes=3))
+    assert done.returncode == 0, done.stdout
+    assert "goal_pct" in done.stdout
+
+
+def test_a_node_that_dies_fails_the_launch(tmp_path):
+    with running(launch("train", sim="embedded", out=tmp_path)) as process:
+        wait_until(lambda: episodes_written(tmp_path))
+        nodes = process.children()
+        next(node for node in nodes if "oa_rl.simulators" in node.cmdline()).kill()
+        process.communicate(timeout=60)
+    assert process.returncode == 1
+    assert not any(node.is_running() for node in nodes)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("train", {"actions": 5}, "use 2, 3, 6"),
+        ("train", {"action": 6}, "did you mean 'actions'"),
+        ("train", {"sim": "embedded", "transfer": "pt", "source": "nowhere"}, "no such file"),
+        ("eval", {}, "policy:=FILE"),
+    ],
+)
+def test_wrong_input_starts_nothing(name, arguments, message, tmp_path):
+    done = run(launch(name, **arguments), cwd=tmp_path)
+    assert done.returncode == 1
+    assert message in done.stdout
+    assert "process started" not in done.stdout
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,99 @@
+import dataclasses
+import re
+import shutil
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from scipy import stats
+from support import MIXED_WORLD, train
+
+from oa_rl_core.config.run import load_config
+from oa_rl_core.errors import InputError
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.measures import moving_percent, summarise, wilson_interval
+from oa_rl_core.runs.tables import read_paths, read_rows
+from oa_rl_core.task.environment import OaRlEnv
+
+
+def test_the_episode_table_can_be_driven_again(trained):
+    rows, paths, env = read_rows(trained.episodes), read_paths(trained), OaRlEnv(actions=6)
+    assert [int(row["episode"]) for row in rows] == list(range(1, 7001))
+    assert {row["policy"] for row in rows} == {"source", "target"}
+    assert sorted(paths) == [*range(1, 51), *range(6951, 7001)]
+    for number, row in enumerate(rows[:50], 1):
+        env.reset(seed=0 if number == 1 else None)
+        infos = [env.step(int(action))[-1] for action in row["actions"].split()]
+        assert (len(infos), infos[-1]["outcome"]) == (int(row["steps"]), row["outcome"])
+        np.testing.assert_allclose(paths[number][1:], [info["pose"] for info in infos], atol=1e-3)
+
+
+def test_the_summary_has_the_thesis_s_measures(trained):
+    goals = [row["outcome"] == "goal" for row in read_rows(trained.episodes)]
+    summary = summarise(trained)
+    assert summary["initial_pct"] == sum(goals[:100])
+    assert summary["final_pct"] == pytest.approx(sum(goals[-300:]) / 3, abs=0.01)
+
+
+def test_the_best_source_is_chosen_and_the_rest_are_reported(trained):
+    rows = read_rows(trained.source_candidates)
+    assert [row["training_episodes"] for row in rows] == ["1500"] * 4
+    assert [row for row in rows if row["chosen"] == "1"] == [
+        max(rows, key=lambda row: float(row["goal_pct"]))
+    ]
+    assert len(load_policy(trained.source).task.actions) == 3
+
+
+def test_a_run_s_config_repeats_it(trained, tmp_path):
+    again = train(load_config(trained.config), tmp_path)
+    for file in ("config", "episodes", "policy", "report"):
+        assert getattr(again, file).read_bytes() == getattr(trained, file).read_bytes()
+
+
+def test_a_run_keeps_its_own_copy_of_a_given_source(trained, tmp_path):
+    source = shutil.copy(trained.source, tmp_path / "given.safetensors")
+    first = train(load_config(transfer="pt", source=source, episodes=20), tmp_path / "first")
+    source.unlink()
+    again = train(load_config(first.config), tmp_path / "again")
+    assert again.episodes.read_text() == first.episodes.read_text()
+
+
+def test_the_report_is_self_contained(trained):
+    page = trained.report.read_text()
+    assert page.count("<svg") == 4
+    assert f"{summarise(trained)['final_pct']:.1f}%" in page
+    assert not re.search(r'<script|<link|src=|href="(?!#)', page)
+
+
+@pytest.mark.parametrize("episodes", [1, 2, 7])
+def test_a_tiny_run_has_a_report_in_which_names_stay_text(tmp_path, episodes):
+    world = MIXED_WORLD | {"name": "<script>$x$"}
+    page = train(load_config(world=world, episodes=episodes), tmp_path).report.read_text()
+    assert "&lt;script&gt;$x$" in page
+    assert "<script" not in page
+
+
+def test_moving_averages():
+    hits, among = np.array([1, 0, 1, 1, 0], bool), np.array([0, 1, 1, 1, 1], bool)
+    np.testing.assert_array_equal(moving_percent(hits, among, 2), [np.nan, 0, 50, 100, 50])
+
+
+@pytest.mark.parametrize(("count", "total"), [(0, 10), (270, 300), (5, 5)])
+def test_intervals_match_scipy(count, total):
+    expected = stats.binomtest(count, total).proportion_ci(method="wilson")
+    assert wilson_interval(count, total) == pytest.approx(np.multiply(expected, 100))
+
+
+def test_broken_and_foreign_policies_are_refused(trained, tmp_path):
+    good, policy = trained.policy.read_bytes(), load_policy(trained.path)
+    diverged = dataclasses.replace(policy, tensors={"gain": np.array(np.nan, np.float32)})
+    for content, message in [
+        (good[:-8], "cut short"),
+        (b"", "not an oa_rl policy"),
+        (safetensors.numpy.save(policy.tensors), "not an oa_rl policy"),
+        (good.replace(b'version\\": 1', b'version\\": 9'), "not 9; upgrade"),
+        (diverged.to_bytes(), "not all finite"),
+    ]:
+        (tmp_path / "policy.safetensors").write_bytes(content)
+        with pytest.raises(InputError, match=message):
+            load_policy(tmp_path)

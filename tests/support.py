@@ -1,0 +1,91 @@
+"""What several test files use."""
+
+import contextlib
+import math
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.geometry import Pose
+from oa_rl_core.training.job import play
+from oa_rl_core.training.run import TrainingJob, prepare_run
+
+ROOT = Path(__file__).parent.parent
+OA_RL = [sys.executable, "-m", "oa_rl"]
+
+# Every kind of shape, at heights below the laser, below the camera and above both.
+MIXED_WORLD = {
+    "goal": {"at": [0.2, -0.1], "radius": 0.25, "height": 0.7},
+    "starts": [[3.5, 3.5], [-3.5, 0.0]],
+    "obstacles": [
+        {"shape": "cylinder", "at": [1.5, 0.3], "radius": 0.2, "height": 0.4},
+        {"shape": "cylinder", "at": [-0.5, 2.0], "radius": 0.3, "height": 0.2},
+        {"shape": "box", "at": [-1.8, -0.8], "size": [0.3, 1.2], "yaw": 25, "height": 1.0},
+        {"shape": "box", "at": [1.6, 2.0], "size": [1.0, 0.02], "yaw": -40, "height": 0.42},
+        {
+            "shape": "polygon",
+            "corners": [[0, -2], [0, -2.8], [1.4, -2.8], [1.4, -2.4], [0.4, -2.4], [0.4, -2]],
+            "height": 0.6,
+        },
+    ],
+}
+
+
+def mixed_task(**settings):
+    return TaskConfig.parse({"world": MIXED_WORLD, **settings})
+
+
+def free_poses(task, rng, count, facing_goal=False):
+    """Poses in which the robot touches nothing, outside the goal region."""
+    goal = task.world.goal.at
+    while count:
+        point = tuple(rng.uniform(-3.5, 3.5, 2).tolist())
+        gap = min(shape.distance_to(point) for shape in task.world.shapes)
+        if gap > task.robot.reach + 0.01 and math.dist(point, goal) > task.rules.goal_distance:
+            to_goal = math.atan2(goal[1] - point[1], goal[0] - point[0])
+            spread = 0.6 if facing_goal else math.pi
+            yield Pose(*point, to_goal + rng.uniform(-spread, spread))
+            count -= 1
+
+
+def train(config, out):
+    folder = prepare_run(config, out, say=lambda line: None)
+    play(TrainingJob(folder))
+    return folder
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return value
+
+
+def episodes_written(out):
+    file = Path(out, "episodes.csv")
+    return max(0, len(file.read_text().splitlines()) - 1) if file.exists() else 0
+
+
+@contextlib.contextmanager
+def running(command, **options):
+    """A process whose descendants, if the test leaves any, are ended with it."""
+    arguments = list(map(str, command))
+    with psutil.Popen(arguments, stderr=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for member in [*process.children(recursive=True), process]:
+                    member.kill()
+
+
+def run(command, seconds=240, **options):
+    """Run to the end. Reading its output to the end also shows that no child outlived it."""
+    with running(command, stdout=subprocess.PIPE, **options) as process:
+        out, err = process.communicate(timeout=seconds)
+        return subprocess.CompletedProcess(command, process.returncode, out, err)
