@@ -57,13 +57,18 @@ def activate(network: Network, state: Singles) -> None:
 
 
 @compiled
-def q_value(network: Network, action: int) -> np.float32:
-    """Q of an action in the state last activated."""
-    weights, gain, hidden = network
+def _net_input(network: Network, action: int) -> np.float32:
+    weights, _, hidden = network
     total, row = weights.output_bias[action], weights.output_weight[action]
     for unit in range(len(hidden)):
         total += row[unit] * hidden[unit]
-    return tanh(gain * total)
+    return np.float32(total)
+
+
+@compiled
+def q_value(network: Network, action: int) -> np.float32:
+    """Q of an action in the state last activated."""
+    return tanh(network.gain * _net_input(network, action))
 
 
 @compiled
@@ -71,7 +76,7 @@ def greedy_action(network: Network) -> int:
     """The best action in the state last activated. A tie goes to the lowest index."""
     best, best_value = 0, np.float32(-np.inf)
     for action in range(len(network.weights.output_bias)):
-        value = q_value(network, action)
+        value = _net_input(network, action)  # Q rises with it.
         if value > best_value:
             best, best_value = action, value
     return best

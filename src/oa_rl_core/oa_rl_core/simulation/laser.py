@@ -17,6 +17,7 @@ _ROUNDING = 1e-9  # Radians by which a shape's span is widened.
 class Beams(NamedTuple):
     directions: Doubles  # Rows of cosine and sine, right to left.
     bins: Integers  # The output that each beam's range goes to.
+    bin_ends: Integers  # For each beam, one past the last beam with the same output.
     angle_min: float
     angle_increment: float
     faces_forward: bool
@@ -32,9 +33,12 @@ def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
     kept = np.flatnonzero(bins >= 0)
     first, last = kept[0], kept[-1]
     bearings = laser.angle_min + laser.angle_increment * np.arange(first, last + 1)
+    bins = bins[first : last + 1].copy()
+    ends = np.append(np.flatnonzero(np.diff(bins)) + 1, len(bins))
     return Beams(
         directions=np.array([(math.cos(bearing), math.sin(bearing)) for bearing in bearings]),
-        bins=bins[first : last + 1].copy(),
+        bins=bins,
+        bin_ends=np.repeat(ends, np.diff(ends, prepend=0)),
         angle_min=float(bearings[0]),
         angle_increment=laser.angle_increment,
         faces_forward=bool(np.abs(bearings).max() <= math.pi / 2 + _ROUNDING),
@@ -66,9 +70,14 @@ def _record(beams: Beams, beam: int, distance: float, nearest: Singles) -> None:
 def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
     x, y, radius, _ = circle
     bearing = math.atan2(y, x)
-    half_width = math.asin(min(1.0, radius / math.sqrt(x * x + y * y)))
+    # The tangent of the half-width: no less than the angle, and cheaper.
+    half_width = min(radius / math.sqrt(max(0.0, x * x + y * y - radius * radius)), math.pi / 2)
     first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
-    for beam in range(first, end):
+    central = math.floor((bearing - beams.angle_min) / beams.angle_increment + 0.5)
+    while first < end:
+        # Of an output's beams, the one nearest the centre is the shortest.
+        beam = min(max(central, first), beams.bin_ends[first] - 1)
+        first = beams.bin_ends[first]
         cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
         _record(beams, beam, ray_to_circle(cos, sin, x, y, radius)[0], nearest)
 
