@@ -72,10 +72,10 @@ def episodes_written(out):
 
 
 @contextlib.contextmanager
-def running(command, **options):
+def running(command, stderr=subprocess.PIPE, **options):
     """A process whose descendants, if the test leaves any, are ended with it."""
     arguments = list(map(str, command))
-    with psutil.Popen(arguments, stderr=subprocess.PIPE, text=True, **options) as process:
+    with psutil.Popen(arguments, stderr=stderr, text=True, **options) as process:
         try:
             yield process
         finally:

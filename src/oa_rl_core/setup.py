@@ -6,7 +6,9 @@ setup(
     name=NAME,
     version="0.1.0",
     packages=find_packages(),
-    package_data={NAME: ["py.typed", "data/*/*.yaml", "reports/templates/*"]},
+    package_data={
+        NAME: ["py.typed", "data/*/*.yaml", "reports/templates/*", "studies/published/*"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

@@ -54,6 +54,7 @@ def test_eval_prints_json_alone_and_repeats(capsys, trained):
         ("train --out {run}/config.yaml", "cannot create"),
         ("eval nowhere", "nowhere: no such file"),
         ("eval {run} --episodes 0", "episodes:"),
+        ("eval ~nobody-here", "no such file"),
         ("eval", "Missing argument"),
     ],
 )
@@ -67,7 +68,7 @@ def test_wrong_input_gets_one_line_before_anything_starts(
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_leaves_a_policy_and_a_report(stop, tmp_path):
     with running([*OA_RL, "train", "--episodes", 5_000_000, "--out", "run"]) as process:
         wait_until(lambda: episodes_written("run"))

@@ -19,13 +19,12 @@ pytestmark = pytest.mark.ros
 
 
 def test_two_graphs_at_once_each_write_the_compiled_loop_s_run(trained, tmp_path):
-    expected = {
-        tmp_path / f"ros é: {seed}": train(
-            load_config(transfer="r_pt_pr", source=trained.source, episodes=22, seed=seed),
-            tmp_path / str(seed),
-        )
-        for seed in (1, 2)
-    }
+    configs = [
+        load_config(transfer="r_pt_pr", source=trained.source, episodes=22, seed=1),
+        load_config(transfer="adaptive", adaptive={"window": 3}, episodes=22, seed=2),
+    ]
+    expected = {tmp_path / f"ros é: {c.seed}": train(c, tmp_path / str(c.seed)) for c in configs}
+    assert len(read_rows(tmp_path / "2/switches.csv")) == 2
     first, second = (
         [*OA_RL, "train", "--ros", "--json", "--config", folder.config, "--out", out]
         for out, folder in expected.items()
@@ -35,7 +34,7 @@ def test_two_graphs_at_once_each_write_the_compiled_loop_s_run(trained, tmp_path
         process.communicate(timeout=120)
     assert process.returncode == 0
     for out, folder in expected.items():
-        for file in (folder.episodes, folder.paths, folder.policy):
+        for file in folder.path.iterdir():
             assert (out / file.name).read_bytes() == file.read_bytes()
 
 

@@ -10,7 +10,7 @@ from support import ROOT, run
 def test_colcon_builds_an_install_that_stands_without_the_sources(tmp_path):
     sources, install = tmp_path / "workspace", tmp_path / "install"
     unwanted = shutil.ignore_patterns(".*", "build", "install", "log", "*.egg-info", "__pycache__")
-    for folder in ("src", "launch", "worlds", "models"):
+    for folder in ("src", "launch", "worlds", "models", "config"):
         shutil.copytree(ROOT / folder, sources / folder, symlinks=True, ignore=unwanted)
     for file in ("colcon.meta", "pyproject.toml"):
         shutil.copy(ROOT / file, sources)

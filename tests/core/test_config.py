@@ -52,6 +52,7 @@ def test_flags_override_the_file(tmp_path, text, flags, algorithm):
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.upper(),
+        CLEAN + "rules:\n#  max_steps: 5\n",
         CLEAN.replace("3\n", "'3'  # three\n").replace("0.001", "1e-3").replace("10", "010"),
     ],
 )
@@ -85,6 +86,8 @@ def test_a_written_config_reads_back_equal(tmp_path):
         ("a: " + "[" * 5000, "nested too deeply"),
         ("actions: 4", "use 2, 3, 6"),
         ("actions: [[0.1, 0.1], [2, 0]]", "actions.1.0"),
+        ("perception: {goal_hsv_low: [176, 80, 50]}", "must not exceed"),
+        ("perception: {goal_hsv_high: [160, 255, 255]}", "simulated goal"),
         ("episodes: 0", "episodes"),
         ("transfer: pp", "use one of none, pt"),
         ("{transfer: r_pt, replay: no}", "contradicts"),

@@ -14,6 +14,7 @@ from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.measures import moving_percent, summarise, wilson_interval
 from oa_rl_core.runs.tables import read_paths, read_rows
 from oa_rl_core.task.environment import OaRlEnv
+from oa_rl_core.training.run import TrainingJob, prepare_run
 
 
 def test_the_episode_table_can_be_driven_again(trained):
@@ -71,6 +72,21 @@ def test_a_tiny_run_has_a_report_in_which_names_stay_text(tmp_path, episodes):
     page = train(load_config(world=world, episodes=episodes), tmp_path).report.read_text()
     assert "&lt;script&gt;$x$" in page
     assert "<script" not in page
+
+
+def test_a_run_that_played_nothing_leaves_no_policy(tmp_path):
+    job = TrainingJob(prepare_run(load_config(), tmp_path))
+    job.finish()
+    assert not job.folder.policy.exists()
+
+
+def test_a_run_interrupted_before_it_has_a_source_frees_its_folder(tmp_path):
+    def interrupt(line):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        prepare_run(load_config(transfer="pt"), tmp_path, say=interrupt)
+    assert not list(tmp_path.iterdir())
 
 
 def test_moving_averages():

@@ -11,8 +11,8 @@ from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.reuse import source_probability
 from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.source_task import source_actions
 from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.source import source_actions
 
 
 def source_policy(**settings):

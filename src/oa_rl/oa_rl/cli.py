@@ -84,6 +84,44 @@ def evaluate(
     _print(result, describe_score(result), as_json)
 
 
+@app.command()
+def study(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME|FILE", help="thesis, a sweep, or a YAML file.")
+    ],
+    out: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Give it again to go on after a stop.")
+    ] = None,
+    scenarios: Annotated[
+        str | None, typer.Option(metavar="N", help="Overrides the file's.")
+    ] = None,
+    workers: Annotated[str | None, typer.Option(metavar="N", help="Default: all cores.")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run experiments over paired scenarios, and write their statistics and a report."""
+    from oa_rl import study_commands
+
+    _print(*study_commands.study(name, out, scenarios, workers, cluster), as_json)
+
+
+@app.command()
+def compare(
+    runs: Annotated[
+        list[str], typer.Argument(help="Runs, or folders of runs; the baseline first.")
+    ],
+    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Also write a report.")] = None,
+    threshold: Annotated[str, typer.Option(metavar="PCT", help="The success to reach.")] = "70",
+    as_json: Json = False,
+) -> None:
+    """Apply a study's statistics to finished runs, paired by their seeds."""
+    from oa_rl import study_commands
+
+    _print(*study_commands.compare(runs, out, threshold), as_json)
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 2 for wrong input, 1 for a failed run, 130 if interrupted."""
     arguments = sys.argv[1:] if arguments is None else arguments

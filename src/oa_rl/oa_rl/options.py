@@ -2,7 +2,7 @@
 
 HELP = {
     "actions": "2, 3 or 6 actions. Default: 6.",
-    "transfer": "none (default), pt, pr or pt_pr; or the thesis's base, r, r_pt, r_pr or r_pt_pr.",
+    "transfer": "none (default), pt, pr, pt_pr, adaptive; or the thesis's r, r_pt, r_pr, r_pt_pr.",
     "replay": "Learn again from stored episodes. Default: off.",
     "learner": "The learning algorithm: sarsa.",
     "source": "The policy file or run to transfer from. Default: train one first.",

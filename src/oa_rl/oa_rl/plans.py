@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oa_rl.simulators import check_simulator
+from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import naming
 from oa_rl_core.learning.policy import load_policy
@@ -44,7 +45,7 @@ def plan_training(options: Options, default_sim: str, say: Callable[[str], objec
 
 def plan_evaluation(options: Options) -> EvaluationPlan:
     flags = dict(options)
-    view, path = _take_view(flags), Path(flags.pop("policy")).expanduser()
+    view, path = _take_view(flags), user_path(flags.pop("policy"))
     policy = load_policy(path)
 
     from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config

@@ -11,15 +11,15 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
-def _cache_folder() -> Path:
-    """Name the cache after all compiled sources: Numba misses an edit to a callee's file."""
+def _fingerprint() -> str:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     digest = hashlib.sha256(b"".join(text for text in sources if b"@compiled" in text))
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("oa_rl")
-    return Path(root) / digest.hexdigest()[:16]
+    return digest.hexdigest()[:16]
 
 
-_CACHE = str(_cache_folder())
+FINGERPRINT = _fingerprint()  # Of the compiled sources, which decide every result.
+# A cache for each version of them, because Numba misses an edit to a callee's file.
+_CACHE = str(Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("oa_rl"), FINGERPRINT))
 
 
 def compiled(function: Function) -> Function:

@@ -1,5 +1,6 @@
 """Find and read the YAML files that users write."""
 
+import os
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -31,6 +32,11 @@ class _TextLoader(yaml.SafeLoader):
         return node
 
 
+def user_path(path: str | Path) -> Path:
+    """Expand a leading `~`, which no shell has done in a file or after `name:=`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises for an unknown user.
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """Return the file's top-level mapping, with its keys in lower case."""
     try:
@@ -54,7 +60,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def find_description(name: str | Path, shipped_in: str, relative_to: Path = Path()) -> Path:
     """Resolve the name of a shipped world or robot, or else a path to a user's own."""
     shipped = {path.stem: path for path in sorted((DATA / shipped_in).glob("*.yaml"))}
-    path = shipped.get(lower_case(name)) or relative_to / Path(name).expanduser()
+    path = shipped.get(lower_case(name)) or relative_to / user_path(name)
     if not path.is_file():
         raise InputError(f"no file {str(path)!r}; give a YAML file or one of: {', '.join(shipped)}")
     return path

@@ -52,6 +52,11 @@ class ReuseSettings(Settings):
     temperature: float = Field(2.0, ge=0, le=500)
 
 
+class AdaptiveSettings(Settings):
+    window: int = Field(100, ge=1, le=100_000)
+    max_source_episodes: int = Field(5000, ge=1, le=10_000_000)
+
+
 class SourceSettings(Settings):
     """How a source policy is trained when a transfer is given none."""
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
-from oa_rl_core.config.files import find_description, read_yaml
+from oa_rl_core.config.files import find_description, read_yaml, user_path
 from oa_rl_core.config.learning import (
+    AdaptiveSettings,
     ReplaySettings,
     ReuseSettings,
     SarsaSettings,
@@ -29,7 +30,7 @@ THESIS_NAMES = {
     "r_pr": ("pr", True),
     "r_pt_pr": ("pt_pr", True),
 }
-TRANSFERS = ("none", "pt", "pr", "pt_pr")
+TRANSFERS = ("none", "pt", "pr", "pt_pr", "adaptive")
 
 
 class RunConfig(TaskConfig):
@@ -49,15 +50,21 @@ class RunConfig(TaskConfig):
     experience_replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy_transfer: TransferSettings = Field(default_factory=TransferSettings)
     policy_reuse: ReuseSettings = Field(default_factory=ReuseSettings)
+    adaptive: AdaptiveSettings = Field(default_factory=AdaptiveSettings)
     source_training: SourceSettings = Field(default_factory=SourceSettings)
 
     @property
     def copies_source(self) -> bool:
-        return self.transfer in ("pt", "pt_pr")
+        return self.transfer in ("pt", "pt_pr", "adaptive")
 
     @property
     def reuses_source(self) -> bool:
         return self.transfer in ("pr", "pt_pr")
+
+    @property
+    def needs_source_trained(self) -> bool:
+        """Whether a source must be trained before the run. An adaptive run learns its own."""
+        return not self.source and self.transfer not in ("none", "adaptive")
 
     @property
     def algorithm(self) -> str:
@@ -95,6 +102,8 @@ class RunConfig(TaskConfig):
     def _check_source(self) -> Self:
         if self.transfer == "none" and self.source:
             raise ValueError("source: it would go unused; set transfer to pt, pr or pt_pr")
+        if self.transfer == "adaptive" and self.replay:
+            raise ValueError("replay: an adaptive run decides that itself; leave it off")
         has_source = self.source or self.source_training.actions
         if self.transfer != "none" and len(self.actions) == 2 and not has_source:
             raise ValueError("transfer: two actions have no smaller task; give a source, or use r")
@@ -126,7 +135,7 @@ def anchor_paths(values: dict[str, Any], file: Path) -> dict[str, Any]:
     """Make the paths that `file` gives relative to its own folder."""
     anchored = dict(values)
     if isinstance(values.get("source"), str):
-        anchored["source"] = file.parent / Path(values["source"]).expanduser()
+        anchored["source"] = file.parent / user_path(values["source"])
     for key, (_, shipped_in) in DESCRIPTIONS.items():
         if isinstance(values.get(key), str):
             with naming(f"{file}: {key}"):
@@ -139,7 +148,7 @@ def load_config(
 ) -> RunConfig:
     """Combine `defaults`, a file and flags, each overriding the last. A flag of None is unset."""
     flags = _expand_thesis_name({key: value for key, value in flags.items() if value is not None})
-    path = Path(file).expanduser() if file else None
+    path = user_path(file) if file else None
     values = read_yaml(path) if path else {}
     if "transfer" in flags:
         values.pop("transfer", None)

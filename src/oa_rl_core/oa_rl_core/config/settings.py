@@ -43,7 +43,7 @@ class Settings(BaseModel):
         for key in values:
             if key not in known:
                 raise ValueError(f"unknown key {key!r}; {suggest(key, known)}")
-        return values
+        return {key: value for key, value in values.items() if value is not None}  # Left blank.
 
     @classmethod
     def parse(cls, values: Any, origin: object = "") -> Self:
@@ -55,6 +55,7 @@ class Settings(BaseModel):
             message = fault["msg"].removeprefix("Value error, ")
             if fault["type"] == "model_type":
                 message = "expected lines of 'key: value'"
+            message = message.replace("a valid tuple", "a list").replace("Tuple", "The list")
             if fault["type"] not in ("value_error", "missing"):
                 message = f"{message[0].lower()}{message[1:]}; got {fault['input']!r:.60}"
             parts = (str(origin), ".".join(map(str, fault["loc"])), message)

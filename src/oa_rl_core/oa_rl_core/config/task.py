@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Length, Settings
-from oa_rl_core.config.world import World
+from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
 
 Power = Annotated[float, Field(ge=-1, le=1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -75,6 +75,16 @@ class Perception(Settings):
     def state_size(self) -> int:
         return self.sectors + self.strips + 2
 
+    def accepts(self, hsv: tuple[int, int, int]) -> bool:
+        limits = zip(self.goal_hsv_low, hsv, self.goal_hsv_high, strict=True)
+        return all(low <= value <= high for low, value, high in limits)
+
+    @model_validator(mode="after")
+    def _check_colour_range(self) -> Self:
+        if not self.accepts(self.goal_hsv_low):
+            raise ValueError("goal_hsv_low must not exceed goal_hsv_high")
+        return self
+
 
 class TaskConfig(Settings):
     actions: ActionTable = THESIS_POWERS
@@ -116,6 +126,12 @@ class TaskConfig(Settings):
 
     @model_validator(mode="after")
     def _check_sensors_suffice(self) -> Self:
+        # The compiled loop counts the goal's pixels without an image, and must agree with one.
+        if not self.perception.accepts(GOAL_HSV) or any(map(self.perception.accepts, SCENERY_HSV)):
+            raise ValueError(
+                f"perception: the colour range must hold the simulated goal's {list(GOAL_HSV)}, "
+                "and nothing else in the scene"
+            )
         if self.perception.strips > self.robot.camera.columns:
             raise ValueError("perception.strips: more strips than the camera has columns")
         if self.robot.laser.angle_increment > math.pi / self.perception.sectors:

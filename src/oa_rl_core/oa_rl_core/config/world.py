@@ -1,5 +1,6 @@
 """A world, described once for every simulator and picture. Metres and degrees."""
 
+import colorsys
 import math
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,15 @@ GOAL_RGB = (255, 105, 180)
 OBSTACLE_RGB = (70, 110, 150)
 GROUND_RGB = (190, 190, 185)
 SKY_RGB = (205, 225, 240)
+
+
+def _opencv_hsv(rgb: tuple[int, int, int]) -> tuple[int, int, int]:
+    hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
+    return round(hue * 180), round(saturation * 255), round(value)
+
+
+GOAL_HSV = _opencv_hsv(GOAL_RGB)
+SCENERY_HSV = tuple(map(_opencv_hsv, (OBSTACLE_RGB, GROUND_RGB, SKY_RGB)))
 
 
 class Cylinder(Settings):

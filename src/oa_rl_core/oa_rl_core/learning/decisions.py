@@ -28,6 +28,7 @@ class Mind(NamedTuple):
     epsilon: Schedule
     memory: Memory
     reuse: Reuse
+    task_actions: Integers  # The task's action for each of the network's outputs.
     streams: Streams
     episodes: Integers  # One value: how many have ended.
     driver: Integers  # One value: TARGET or SOURCE.
@@ -58,7 +59,7 @@ def act(mind: Mind, state: Singles) -> int:
     activate(network, state)
     if mind.driver[0] == SOURCE:
         activate(mind.reuse.source, state)
-        action = mind.reuse.task_actions[_epsilon_greedy(mind, mind.reuse.source)]
+        action = mind.reuse.target_actions[_epsilon_greedy(mind, mind.reuse.source)]
     else:
         action = _epsilon_greedy(mind, network)
     if mind.learns and step > 0:
@@ -66,7 +67,7 @@ def act(mind: Mind, state: Singles) -> int:
         alpha = rate_after(mind.alpha, mind.episodes[0])
         learn_step(mind.learner, memory, CURRENT, step - 1, next_value, alpha)
     write_step(memory, CURRENT, step, state, action)
-    return int(action)
+    return int(mind.task_actions[action])
 
 
 @compiled

@@ -10,6 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from oa_rl_core.arrays import Singles
+from oa_rl_core.config.files import user_path
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 
@@ -23,6 +24,7 @@ class Policy:
     kind: str
     task: TaskConfig
     tensors: dict[str, Singles]
+    episodes: int = 0  # That it was learned from, those of its sources included.
 
     def task_settings(self) -> dict[str, Any]:
         return self.task.model_dump(mode="json", include=set(TaskConfig.model_fields))
@@ -31,6 +33,7 @@ class Policy:
         description = {
             "format_version": POLICY_FORMAT,
             "kind": self.kind,
+            "episodes": self.episodes,
             "task": self.task_settings(),
         }
         # One key, because several are written in any order and equal runs would differ in bytes.
@@ -39,7 +42,7 @@ class Policy:
 
 def load_policy(policy_or_run: str | Path) -> Policy:
     """Read a policy file, or the one in a run's folder."""
-    path = Path(policy_or_run).expanduser()
+    path = user_path(policy_or_run)
     if path.is_dir():
         path /= POLICY_FILE
     if not path.is_file():
@@ -49,6 +52,7 @@ def load_policy(policy_or_run: str | Path) -> Policy:
             description = json.loads(file.metadata()[_METADATA_KEY])
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         version, kind, task = (description[key] for key in ("format_version", "kind", "task"))
+        episodes = int(description.get("episodes", 0))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error}") from None
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
@@ -59,4 +63,4 @@ def load_policy(policy_or_run: str | Path) -> Policy:
         )
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise InputError(f"{path}: its weights are not all finite")
-    return Policy(str(kind), TaskConfig.parse(task, path), tensors)
+    return Policy(str(kind), TaskConfig.parse(task, path), tensors, episodes)

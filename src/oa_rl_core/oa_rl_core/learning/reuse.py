@@ -13,7 +13,7 @@ TARGET, SOURCE = 0, 1
 class Reuse(NamedTuple):
     is_on: bool
     source: Network
-    task_actions: Integers  # The task's action for each of the source's.
+    target_actions: Integers  # The target's action for each of the source's.
     episodes: Integers  # Driven by the target and by the source.
     goals: Integers
     is_boltzmann: bool

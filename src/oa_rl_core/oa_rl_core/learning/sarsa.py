@@ -26,6 +26,7 @@ class SarsaAgent:
 
     def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
         self._config = config
+        self._source_episodes = source.episodes if source else 0
         sarsa, streams = config.sarsa, seed_streams(config.seed)
         inputs, actions = config.perception.state_size, len(config.actions)
         self.network = QNetwork(inputs, sarsa.hidden_units, actions, sarsa.gain)
@@ -42,7 +43,8 @@ class SarsaAgent:
             alpha=Schedule(**sarsa.alpha.model_dump()),
             epsilon=Schedule(**sarsa.epsilon.model_dump()),
             memory=build_memory(config),
-            reuse=_build_reuse(config, source or self.policy()),
+            reuse=_build_reuse(config, source or Policy(KIND, config, self.network.tensors())),
+            task_actions=np.arange(actions),
             streams=streams,
             episodes=np.zeros(1, np.int64),
             driver=np.zeros(1, np.int64),
@@ -61,6 +63,10 @@ class SarsaAgent:
     def follows_source(self) -> bool:
         return bool(self.mind.driver[0] == SOURCE)
 
+    @property
+    def updates(self) -> int:
+        return int(self.mind.learner.updates[0])
+
     def act(self, state: Singles) -> int:
         # Compiled code checks no bounds.
         _, max_steps, inputs = self.mind.memory.states.shape
@@ -78,7 +84,8 @@ class SarsaAgent:
             decisions.end_episode(self.mind, outcome == Outcome.GOAL)
 
     def policy(self) -> Policy:
-        return Policy(KIND, self._config, self.network.tensors())
+        episodes = self._source_episodes + int(self.mind.episodes[0])
+        return Policy(KIND, self._config, self.network.tensors(), episodes)
 
     def save(self) -> Snapshot:
         return {name: array.copy() for name, array in self._changing_arrays().items()}
@@ -91,6 +98,7 @@ class SarsaAgent:
         mind = self.mind
         return {
             "weights": mind.learner.network.weights.flat,
+            "updates": mind.learner.updates,
             "streams": mind.streams,
             "episodes": mind.episodes,
             "reuse_episodes": mind.reuse.episodes,
@@ -104,14 +112,15 @@ class SarsaAgent:
 
 def _build_learner(config: RunConfig, network: QNetwork) -> Learner:
     sarsa = config.sarsa
-    return Learner(network.view(), network.zero_traces(), sarsa.gamma, sarsa.trace_decay)
+    traces, updates = network.zero_traces(), np.zeros(1, np.int64)
+    return Learner(network.view(), traces, sarsa.gamma, sarsa.trace_decay, updates)
 
 
 def _build_reuse(config: RunConfig, source: Policy) -> Reuse:
     return Reuse(
         is_on=config.reuses_source,
         source=QNetwork.from_policy(source).view(),
-        task_actions=np.array(map_actions(source.task.actions, config.actions), np.int64),
+        target_actions=np.array(map_actions(source.task.actions, config.actions), np.int64),
         episodes=np.zeros(2, np.int64),
         goals=np.zeros(2, np.int64),
         is_boltzmann=config.policy_reuse.rule == "boltzmann",

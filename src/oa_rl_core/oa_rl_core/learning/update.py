@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oa_rl_core.arrays import Singles
+from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.jit import compiled
 from oa_rl_core.learning.forward import Layers, Network, activate, add_scaled, q_value
 
@@ -14,6 +14,7 @@ class Learner(NamedTuple):
     traces: Layers  # Held already decayed for the next step, which saves a pass over them.
     gamma: float
     trace_decay: float
+    updates: Integers  # One value: how many have been made.
 
 
 @compiled
@@ -42,6 +43,7 @@ def update(
 ) -> None:
     """Learn from one transition. `next_value` is Q(s', a'), or 0 at the end of an episode."""
     network = learner.network
+    learner.updates[0] += 1
     activate(network, state)
     value = q_value(network, action)
     delta = reward + learner.gamma * next_value - value

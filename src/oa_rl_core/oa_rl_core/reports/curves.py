@@ -12,7 +12,6 @@ from oa_rl_core.runs.tables import History
 from oa_rl_core.task.rules import Outcome
 
 OUTCOME_COLOURS = {Outcome.GOAL: GREEN, Outcome.COLLISION: RED, Outcome.TIMEOUT: GREY}
-_MAX_POINTS = 500
 
 
 def window_for(episodes: int) -> int:
@@ -20,10 +19,10 @@ def window_for(episodes: int) -> int:
     return max(1, min(FINAL_EPISODES, episodes // 4))
 
 
-def plotted_episodes(episodes: int) -> Integers:
+def plotted_episodes(episodes: int, points: int = 500) -> Integers:
     """Evenly spread episode numbers, from the first whose average has enough behind it."""
     first = max(1, window_for(episodes) // 3)
-    return np.unique(np.linspace(first, episodes, _MAX_POINTS).round().astype(np.int64))
+    return np.unique(np.linspace(first, episodes, points).round().astype(np.int64))
 
 
 def _chart(history: History, label: str) -> tuple[Figure, Axes, Integers]:
@@ -44,9 +43,20 @@ def _legend(axes: Axes) -> None:
 
 
 @as_svg
-def learning_curve(history: History) -> Figure:
+def learning_curve(history: History, source_task: History | None, marks: dict[str, int]) -> Figure:
+    """A source task is drawn before episode 0, and `marks` are lines at episodes."""
     figure, axes, at = _chart(history, "Success (%)")
     axes.plot(at, _curve(history.outcomes == Outcome.GOAL, at), color=GREEN, linewidth=2)
+    if source_task:
+        length = len(source_task.outcomes)
+        at = plotted_episodes(length)
+        curve = _curve(source_task.outcomes == Outcome.GOAL, at)
+        axes.plot(at - length, curve, color=ORANGE, linewidth=2, label="source task")
+        axes.set_xlim(left=-length)
+    for (label, episode), style in zip(marks.items(), ("--", ":"), strict=False):
+        axes.axvline(episode, color="black", linestyle=style, linewidth=1.2, label=label)
+    if marks:
+        _legend(axes)
     return figure
 
 

@@ -16,6 +16,7 @@ from oa_rl_core.runs.folder import write_atomically
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 GREY = "#8a8f98"
+PALETTE = ("#000000", ORANGE, "#56b4e9", GREEN, BLUE, RED, "#cc79a7", GREY)
 
 _STYLE: Any = {
     "axes.grid": True,

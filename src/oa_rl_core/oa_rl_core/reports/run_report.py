@@ -7,10 +7,15 @@ from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, summarise
 from oa_rl_core.runs.tables import read_history, read_paths, read_rows
 
+_SWITCH_LABELS = {"transfer": "policy transferred", "reuse": "reuse switched on"}
+
 
 def write_report(folder: RunFolder) -> None:
-    config, history = folder.read_config(), read_history(folder)
+    config, history = folder.read_config(), read_history(folder.episodes)
     episodes = len(history.outcomes)
+    source_task = read_history(folder.source_episodes) if folder.source_episodes.exists() else None
+    switches = read_rows(folder.switches) if folder.switches.exists() else []
+    marks = {_SWITCH_LABELS[row["switch"]]: int(row["episode"]) for row in switches}
     write_page(
         folder.report,
         "run.html.jinja",
@@ -19,9 +24,12 @@ def write_report(folder: RunFolder) -> None:
         initial_episodes=min(episodes, INITIAL_EPISODES),
         final_episodes=min(episodes, FINAL_EPISODES),
         window=window_for(episodes),
-        learning_curve=learning_curve(history),
+        learning_curve=learning_curve(history, source_task, marks),
+        switches=switches,
         outcome_shares=outcome_shares(history),
-        reuse_shares=reuse_shares(history) if config.reuses_source else None,
+        reuse_shares=reuse_shares(history)
+        if history.by_source.any() or config.reuses_source
+        else None,
         paths=paths_driven(config, read_paths(folder), history.outcomes),
         candidates=read_rows(folder.source_candidates) if folder.source_candidates.exists() else [],
     )

@@ -1,9 +1,11 @@
 """A run's folder and the names of its files."""
 
+import os
 import time
 import uuid
 from pathlib import Path
 
+from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import POLICY_FILE
@@ -11,20 +13,23 @@ from oa_rl_core.learning.policy import POLICY_FILE
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A reader finds the old file or the new one, never a part."""
-    partial = path.with_name(f".{path.name}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     partial.write_bytes(content)
     partial.replace(path)
 
 
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
         self.config = self.path / "config.yaml"
         self.episodes = self.path / "episodes.csv"
         self.paths = self.path / "paths.csv"
         self.policy = self.path / POLICY_FILE
         self.report = self.path / "report.html"
         self.source = self.path / "source.safetensors"
+        self.source_episodes = self.path / "source_episodes.csv"
+        self.switches = self.path / "switches.csv"
         self.source_candidates = self.path / "source_candidates.csv"
 
     @classmethod

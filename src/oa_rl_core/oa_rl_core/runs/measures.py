@@ -19,6 +19,11 @@ def percent(outcomes: np.ndarray, ending: Outcome = Outcome.GOAL) -> float:
     return 100 * float(np.mean(outcomes == ending))
 
 
+def success_at(outcomes: np.ndarray, episode: int) -> float:
+    """The thesis's performance at an episode: success over the 300 up to it, or all if fewer."""
+    return percent(outcomes[max(0, episode - FINAL_EPISODES) : episode])
+
+
 def moving_sum(values: np.ndarray, window: int) -> Doubles:
     """The sum of the `window` values up to each one, or of as many as there are."""
     totals = np.cumsum(values, axis=-1, dtype=np.float64)
@@ -33,7 +38,7 @@ def moving_percent(hits: np.ndarray, among: np.ndarray, window: int) -> Doubles:
 
 
 def summarise(folder: RunFolder) -> dict[str, Any]:
-    history = read_history(folder)
+    history = read_history(folder.episodes)
     final = history.outcomes[-FINAL_EPISODES:]
     return {
         "episodes": len(history.outcomes),

@@ -17,7 +17,8 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 
 class Progress(Protocol):
-    def update(self, outcomes: np.ndarray, total: int) -> None: ...
+    def update(self, outcomes: np.ndarray, total: int | None) -> None:
+        """No `total` means a source task, whose length is not known in advance."""
 
     def close(self) -> None: ...
 
@@ -27,23 +28,36 @@ def _success(outcomes: np.ndarray) -> str:
     return f"success {percent(recent):.0f}% of the last {len(recent)}"
 
 
-class ProgressLines:
-    def __init__(self, say: Callable[[str], object]) -> None:
-        self._say = say
+class Countdown:
+    """Says when another line is due, and how long is left."""
+
+    def __init__(self) -> None:
         self._first: tuple[float, int] | None = None
         self._last_line = time.monotonic()
 
-    def update(self, outcomes: np.ndarray, total: int) -> None:
-        now, done = time.monotonic(), len(outcomes)
+    def due(self, done: int, total: int | None) -> str | None:
+        now = time.monotonic()
         # The pace is measured from the first report on, which leaves the start-up out of it.
-        began, done_then = self._first = self._first or (now, done)
-        if done < total and (done == done_then or now - self._last_line < _SECONDS_BETWEEN_LINES):
-            return
+        began, done_then = self._first or (now, done)
+        self._first = (began, done_then) if total else None
+        is_early = now - self._last_line < _SECONDS_BETWEEN_LINES or (total and done == done_then)
+        if is_early and done != total:
+            return None
         self._last_line = now
-        left = datetime.timedelta(
-            0, round((total - done) * (now - began) / max(1, done - done_then))
-        )
-        self._say(f"episode {done}/{total}, {_success(outcomes)}, {left} left")
+        if not total:
+            return "still in the source task"
+        seconds = (total - done) * (now - began) / max(1, done - done_then)
+        return f"{datetime.timedelta(0, round(seconds))} left"
+
+
+class ProgressLines:
+    def __init__(self, say: Callable[[str], object]) -> None:
+        self._say = say
+        self._countdown = Countdown()
+
+    def update(self, outcomes: np.ndarray, total: int | None) -> None:
+        if left := self._countdown.due(len(outcomes), total):
+            self._say(f"episode {len(outcomes)}/{total or '?'}, {_success(outcomes)}, {left}")
 
     def close(self) -> None:
         """Nothing is held."""
@@ -60,12 +74,11 @@ class ProgressBar:
             console=rich.console.Console(stderr=True),
             speed_estimate_period=600,
         )
-        self._task = self._bar.add_task("")
+        self._task = self._bar.add_task("", total=None)
 
-    def update(self, outcomes: np.ndarray, total: int) -> None:
-        self._bar.update(
-            self._task, completed=len(outcomes), total=total, description=_success(outcomes)
-        )
+    def update(self, outcomes: np.ndarray, total: int | None) -> None:
+        text = _success(outcomes) if total else f"source task, {_success(outcomes)}"
+        self._bar.update(self._task, completed=len(outcomes), total=total, description=text)
         self._bar.start()
 
     def close(self) -> None:

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import math
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,11 +29,21 @@ class History(NamedTuple):
     outcomes: Integers
     steps: Integers
     by_source: NDArray[np.bool_]
+    rewards: Doubles
 
 
-def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.6g}"
+    # A spreadsheet would run a user's text as a formula.
+    return f"'{value}" if isinstance(value, str) and value[:1] in tuple("=+-@\t\r") else value
+
+
+def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    cells = ([_cell(row.get(column)) for column in columns] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows([columns, *cells])
     write_atomically(path, text.getvalue().encode())
 
 
@@ -42,11 +53,10 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 
 class EpisodeWriter:
-    """Appends every episode to `episodes.csv`, and keeps the first and last paths."""
+    """Appends every episode to a table, and keeps the first and last paths."""
 
-    def __init__(self, folder: RunFolder) -> None:
-        self._folder = folder
-        self._file = folder.episodes.open("x", encoding="utf-8")
+    def __init__(self, table: Path) -> None:
+        self._file = table.open("x", encoding="utf-8")
         self._file.write(_COLUMNS + "\n")
         self._written = 0
         self._first_paths: list[tuple[int, Singles]] = []
@@ -70,13 +80,15 @@ class EpisodeWriter:
 
     def close(self) -> None:
         self._file.close()
+
+    def write_paths(self, table: Path) -> None:
         paths = dict([*self._first_paths, *self._last_paths])
-        rows = [
-            (episode, step, *(f"{value:.3f}" for value in pose))
+        lines = [
+            f"{episode},{step},{x:.3f},{y:.3f},{heading:.3f}\n"
             for episode, poses in paths.items()
-            for step, pose in enumerate(poses.tolist())
+            for step, (x, y, heading) in enumerate(poses.tolist())
         ]
-        write_rows(self._folder.paths, ("episode", "step", "x", "y", "heading"), rows)
+        write_atomically(table, "".join(["episode,step,x,y,heading\n", *lines]).encode())
 
     def _keep_paths(self, episodes: Episodes) -> None:
         def path(row: int) -> tuple[int, Singles]:
@@ -87,17 +99,17 @@ class EpisodeWriter:
         self._last_paths += map(path, rows[-PATHS_KEPT:])
 
 
-def read_history(folder: RunFolder) -> History:
+def read_history(episodes_table: Path) -> History:
     table = np.loadtxt(
-        folder.episodes,
-        np.int64,
+        episodes_table,
         delimiter=",",
         skiprows=1,
-        usecols=(1, 2, 3),
+        usecols=(1, 2, 3, 4),
         converters={1: _OUTCOMES.index, 3: _DRIVERS.index},
         ndmin=2,
     )
-    return History(table[:, 0], table[:, 1], table[:, 2] == 1)
+    outcomes, steps, drivers = table[:, :3].T.astype(np.int64)
+    return History(outcomes, steps, drivers == 1, table[:, 3])
 
 
 def read_paths(folder: RunFolder) -> dict[int, Doubles]:

@@ -5,6 +5,7 @@ import numpy as np
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.jit import compiled
+from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.decisions import Mind, act, end_episode, observe
 from oa_rl_core.learning.reuse import SOURCE
 from oa_rl_core.learning.sarsa import SarsaAgent
@@ -33,7 +34,7 @@ def _play(arena: Arena, mind: Mind, streams: Streams, state: Singles, episodes: 
 
 
 class CompiledLoop:
-    def __init__(self, config: RunConfig, agent: SarsaAgent) -> None:
+    def __init__(self, config: RunConfig, agent: SarsaAgent | AdaptiveAgent) -> None:
         self._agent = agent
         self._arena = build_arena(config)
         self._streams = seed_streams(config.seed)
@@ -43,5 +44,14 @@ class CompiledLoop:
 
     def play(self, count: int) -> Episodes:
         episodes = blank_episodes(count, self._max_steps)
-        _play(self._arena, self._agent.mind, self._streams, self._state, episodes)
+        agent, first = self._agent, 0
+        if not isinstance(agent, AdaptiveAgent):
+            _play(self._arena, agent.mind, self._streams, self._state, episodes)
+            return episodes
+        while first < count:
+            end = first + agent.episodes_to_review
+            part = Episodes._make(column[first:end] for column in episodes)
+            _play(self._arena, agent.current.mind, self._streams, self._state, part)
+            agent.review()
+            first = end
         return episodes

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.runs.measures import describe_score, score
@@ -18,7 +19,10 @@ from oa_rl_core.training.python_loop import PythonLoop
 
 
 class Job:
-    """Keeps each episode's outcome, and reports progress if given somewhere to."""
+    """Keeps each episode's outcome, and reports progress if given somewhere to.
+
+    An adaptive agent's episodes in its source task come first, and are not counted as played.
+    """
 
     def __init__(self, config: RunConfig, agent: Agent, progress: Progress | None = None) -> None:
         self.config = config
@@ -26,6 +30,8 @@ class Job:
         self.played = 0
         self._outcomes = np.zeros(config.episodes, np.int8)
         self._progress = progress
+        self.source_outcomes = np.zeros(0, np.int8)
+        self.in_source_task = isinstance(agent, AdaptiveAgent) and not agent.source
 
     @property
     def remaining(self) -> int:
@@ -35,7 +41,24 @@ class Job:
     def outcomes(self) -> np.ndarray:
         return self._outcomes[: self.played]
 
+    @property
+    def longest_batch(self) -> int:
+        """A batch must lie within one task."""
+        if self.in_source_task and isinstance(self.agent, AdaptiveAgent):
+            return self.agent.episodes_to_review
+        return self.remaining
+
+    def record(self, episodes: Episodes) -> None:
+        """For a job that keeps more than the outcomes."""
+
     def add(self, episodes: Episodes) -> None:
+        self.record(episodes)
+        if self.in_source_task and isinstance(self.agent, AdaptiveAgent):
+            self.source_outcomes = np.append(self.source_outcomes, episodes.outcomes)
+            self.in_source_task = not self.agent.source
+            if self._progress:
+                self._progress.update(self.source_outcomes, None)
+            return
         first, self.played = self.played, self.played + len(episodes.outcomes)
         self._outcomes[first : self.played] = episodes.outcomes
         if self._progress:
@@ -59,7 +82,7 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
     """Play a job to its end, in the fastest loop that fits. The default simulator is embedded."""
     loop: CompiledLoop | PythonLoop
     try:
-        if simulator is None and type(job.agent) is SarsaAgent:
+        if simulator is None and isinstance(job.agent, SarsaAgent | AdaptiveAgent):
             loop = CompiledLoop(job.config, job.agent)
             loop.play(0)  # Compiles, while Ctrl-C still works.
         else:
@@ -67,7 +90,7 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
         while job.remaining:
             # What an agent has learned from is always recorded, unless that means a long wait.
             with contextlib.nullcontext() if simulator else deferred_signals():
-                episodes = loop.play(min(loop.chunk, job.remaining))
+                episodes = loop.play(min(loop.chunk, job.longest_batch))
                 with deferred_signals():
                     job.add(episodes)
     finally:

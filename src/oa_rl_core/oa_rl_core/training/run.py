@@ -6,8 +6,9 @@ from typing import Any
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import naming
-from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.adaptive import AdaptiveAgent, build_agent
+from oa_rl_core.learning.policy import Policy, load_policy
+from oa_rl_core.learning.source_task import source_actions, source_config
 from oa_rl_core.learning.transfer import check_source, check_source_actions
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 from oa_rl_core.runs.measures import describe_run, summarise
@@ -15,13 +16,19 @@ from oa_rl_core.runs.progress import Progress
 from oa_rl_core.runs.tables import EpisodeWriter, write_rows
 from oa_rl_core.training.episodes import Episodes
 from oa_rl_core.training.job import Job
-from oa_rl_core.training.source import (
-    SCORING_EPISODES,
-    best_of,
-    source_actions,
-    source_config,
-    train_candidates,
-)
+from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
+
+
+def checked_source(config: RunConfig) -> Policy | None:
+    """Load the source, if one is given. Refuse a transfer that could not work."""
+    if config.source:
+        source = load_policy(config.source)
+        with naming(config.source):
+            check_source(config, source)
+        return source
+    if config.transfer != "none":
+        check_source_actions(config, source_actions(config))
+    return None
 
 
 def prepare_run(
@@ -29,39 +36,27 @@ def prepare_run(
 ) -> RunFolder:
     """Make the folder that a run starts from. Whatever is refused leaves nothing behind."""
     folder = RunFolder.unused(out, f"{len(config.actions)}-{config.algorithm}")
-    if config.source:
-        source = load_policy(config.source)
-        with naming(config.source):
-            check_source(config, source)
-        folder.create(config.with_changes(source=folder.source.name))
+    source = checked_source(config)
+    folder.create(config.with_changes(source=folder.source.name) if source else config)
+    if source:
         write_atomically(folder.source, source.to_bytes())
-    elif config.transfer != "none":
-        check_source_actions(config, source_actions(config))
-        folder.create(config)
-        _train_source(config, folder, say)
-    else:
-        folder.create(config)
+    elif config.needs_source_trained:
+        try:
+            _train_source(config, folder, say)
+        except KeyboardInterrupt:
+            folder.config.unlink()  # No run has begun, so the same command may use the folder.
+            raise
     return folder
 
 
 def _train_source(config: RunConfig, folder: RunFolder, say: Callable[[str], object]) -> None:
-    task = source_config(config)
+    task, seeds = source_config(config), config.source_training.seeds
     say(
         f"No source given: training one on the embedded simulator ({len(task.actions)} actions "
-        f"with replay, best of {config.source_training.seeds} seeds x {task.episodes:,} episodes)"
+        f"with replay, best of {seeds} seeds x {task.episodes:,} episodes)"
     )
-    candidates = train_candidates(config)
-    best = best_of(candidates)
-    write_atomically(folder.source, best.policy.to_bytes())
-    write_rows(
-        folder.source_candidates,
-        ("seed", "training_episodes", "scoring_episodes", "goal_pct", "chosen"),
-        [
-            (c.seed, c.training_episodes, SCORING_EPISODES, c.goal_pct, int(c is best))
-            for c in candidates
-        ],
-    )
-    discarded = (len(candidates) - 1) * task.episodes
+    best = choose_source([train_candidate(*plan) for plan in candidate_plans(config)], folder)
+    discarded = (seeds - 1) * task.episodes
     say(f"The source reaches the goal in {best.goal_pct:.0f}%; {discarded:,} episodes discarded")
 
 
@@ -70,18 +65,27 @@ class TrainingJob(Job):
 
     def __init__(self, folder: RunFolder, progress: Progress | None = None) -> None:
         config = folder.read_config()
-        source = load_policy(folder.source) if config.transfer != "none" else None
-        super().__init__(config, SarsaAgent(config, source), progress)
+        has_source = config.source or config.needs_source_trained
+        agent = build_agent(config, load_policy(folder.source) if has_source else None)
+        super().__init__(config, agent, progress)
         self.folder = folder
-        self._writer = EpisodeWriter(folder)
+        self._writer = EpisodeWriter(folder.episodes)
+        self._source_writer = EpisodeWriter(folder.source_episodes) if self.in_source_task else None
 
-    def add(self, episodes: Episodes) -> None:
-        self._writer.write(episodes)
-        super().add(episodes)
+    def record(self, episodes: Episodes) -> None:
+        in_source_task = self._source_writer if self.in_source_task else None
+        (in_source_task or self._writer).write(episodes)
 
     def finish(self) -> None:
-        write_atomically(self.folder.policy, self.agent.policy().to_bytes())
+        if self.played or len(self.source_outcomes):  # Untrained weights are not a policy.
+            write_atomically(self.folder.policy, self.agent.policy().to_bytes())
         self._writer.close()
+        self._writer.write_paths(self.folder.paths)
+        if self._source_writer:
+            self._source_writer.close()
+        if isinstance(self.agent, AdaptiveAgent) and self.agent.source:
+            write_atomically(self.folder.source, self.agent.source.to_bytes())
+            write_rows(self.folder.switches, [switch._asdict() for switch in self.agent.switches])
         super().finish()
         if self.played:
             from oa_rl_core.reports.run_report import write_report  # noqa: PLC0415  Slow to import.

@@ -1,0 +1,153 @@
+"""A study file: experiments, crossed with a grid of options, each run in every scenario."""
+
+import collections
+import itertools
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from oa_rl_core.config.files import find_description, read_yaml
+from oa_rl_core.config.run import RunConfig, anchor_paths
+from oa_rl_core.config.settings import AnyCase, Name, Settings, lower_case, lower_case_keys
+from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
+from oa_rl_core.errors import InputError, naming
+
+MAX_EXPERIMENTS = 1000
+MAX_SCENARIOS = 1000
+MAX_EPISODES = 200_000_000  # In all trials together: their records are held in memory.
+
+Changes = dict[str, Any]  # By key; a dotted key reaches into a section.
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+def _count_to_seeds(scenarios: Any) -> Any:
+    if isinstance(scenarios, list | tuple):
+        return scenarios
+    if not (str(scenarios).isdecimal() and 1 <= int(scenarios) <= MAX_SCENARIOS):
+        raise ValueError(f"use a count from 1 to {MAX_SCENARIOS}, or a list of seeds")
+    return list(range(int(scenarios)))
+
+
+class Scenarios(Settings):
+    scenarios: Annotated[
+        tuple[Seed, ...],
+        Field(min_length=1, max_length=MAX_SCENARIOS),
+        BeforeValidator(_count_to_seeds),
+    ] = tuple(range(14))
+
+    @field_validator("scenarios")
+    @classmethod
+    def _check_distinct(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed is given twice")
+        return seeds
+
+
+class StudyFile(Scenarios):
+    name: Name
+    base: Changes = Field(default_factory=dict)
+    experiments: tuple[Changes, ...] = Field(({},), min_length=1)
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    threshold_pct: float = Field(70.0, gt=0, le=100)
+    source_seed: Seed = 0
+    published: Annotated[Literal["miriti"] | None, AnyCase] = None
+
+
+class Experiment(NamedTuple):
+    name: str
+    config: RunConfig  # With the seed that its source is trained from.
+    scenarios: tuple[int, ...]
+    changes: dict[str, str]  # What sets it apart, as text.
+
+
+class Study(NamedTuple):
+    name: str
+    experiments: list[Experiment]
+    threshold_pct: float
+    published: str | None
+
+
+def flatten(values: Changes, prefix: str = "") -> Changes:
+    """Turn nested sections into dotted keys."""
+    flat: Changes = {}
+    for key, value in values.items():
+        is_section = isinstance(value, dict) and value
+        name = f"{prefix}{lower_case(key)}"
+        flat |= flatten(value, f"{name}.") if is_section else {name: value}
+    return flat
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_text, value))}]"
+    return str(value)
+
+
+def name_changes(changes: dict[str, str]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in changes.items()) or "base settings"
+
+
+def _assign(values: Changes, dotted: str, value: Any) -> None:
+    key, _, rest = dotted.partition(".")
+    if not rest:
+        values[key] = value
+        return
+    section = values.get(key, {})
+    if not isinstance(section, dict):
+        raise InputError(f"{dotted}: {key} is set to {section!r:.40}, which has no parts")
+    values[key] = lower_case_keys(section)
+    _assign(values[key], rest, value)
+
+
+def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
+    values: Changes = {}
+    for layer in layers:
+        for key, value in anchor_paths(layer, file).items():
+            # An inline world or robot replaces the last one; other sections are merged.
+            changes = {key: value} if key in DESCRIPTIONS else flatten({key: value})
+            for dotted, leaf in changes.items():
+                part = dotted.partition(".")[0]
+                if (
+                    part in DESCRIPTIONS
+                    and part != dotted
+                    and not isinstance(values.get(part), dict)
+                ):
+                    whole = TaskConfig.parse({part: values.get(part, "thesis")})
+                    values[part] = getattr(whole, part).model_dump()
+                _assign(values, dotted, leaf)
+    if "seed" in values:
+        raise InputError("seed: list the seeds under scenarios")
+    return RunConfig.parse(values | {"seed": seed})
+
+
+def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) -> list[Experiment]:
+    grid = lower_case_keys(settings.grid)
+    if len(settings.experiments) * math.prod(map(len, grid.values())) > MAX_EXPERIMENTS:
+        raise InputError(f"grid: more than the limit of {MAX_EXPERIMENTS:,} experiments")
+    experiments = []
+    for listed, point in itertools.product(settings.experiments, itertools.product(*grid.values())):
+        own, varied = lower_case_keys(listed), dict(zip(grid, point, strict=True))
+        seeds = Scenarios.parse({"scenarios": own.pop("scenarios", settings.scenarios)}).scenarios
+        changes = {key: as_text(value) for key, value in flatten(own | varied).items()}
+        layers = [lower_case_keys(settings.base), own, varied]
+        with naming(name := name_changes(changes)):
+            config = _build_config(layers, file, settings.source_seed)
+        experiments.append(Experiment(name, config, scenarios or seeds, changes))
+    return experiments
+
+
+def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study:
+    """Read a shipped study or a user's file, and check every experiment in it."""
+    file = find_description(name_or_file, "studies")
+    settings = StudyFile.parse({"name": file.stem[:100]} | read_yaml(file), file)
+    seeds = None if scenarios is None else Scenarios.parse({"scenarios": scenarios}).scenarios
+    with naming(file):
+        experiments = _expand(settings, file, seeds)
+        name, count = collections.Counter(e.name for e in experiments).most_common(1)[0]
+        if count > 1:
+            raise InputError(f"the experiment {name!r} is given twice")
+        if sum(e.config.episodes * len(e.scenarios) for e in experiments) > MAX_EPISODES:
+            raise InputError(f"more than the limit of {MAX_EPISODES:,} episodes in all")
+    return Study(settings.name, experiments, settings.threshold_pct, settings.published)

@@ -1,0 +1,143 @@
+"""Miriti's updated framework (sections 6.2 and 6.3), which decides for itself when to switch.
+
+It learns the source task with replay until success declines, transfers, learns the target task
+without replay, and switches reuse on at the first decline there.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.agent import Snapshot
+from oa_rl_core.learning.mapping import map_actions
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.source_task import source_config
+from oa_rl_core.task.rules import Outcome
+
+_SWITCHES = ("transfer", "reuse")
+
+
+class Switch(NamedTuple):
+    switch: str
+    episode: int  # Of the target task: how many had ended.
+    source_episodes: int
+    earlier_pct: float  # Success in the two windows that were compared.
+    recent_pct: float
+
+
+class AdaptiveAgent:
+    """Given a `source`, it begins at the transfer."""
+
+    def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
+        self._config = config
+        self._given_source = source
+        self._begin()
+
+    @property
+    def follows_source(self) -> bool:
+        return self.current.follows_source
+
+    @property
+    def updates(self) -> int:
+        return sum(agent.updates for agent in self._agents)
+
+    @property
+    def current(self) -> SarsaAgent:
+        return self._agents[-1]
+
+    @property
+    def episodes_to_review(self) -> int:
+        """How many more episodes can be played before anything might switch."""
+        settings, played = self._config.adaptive, int(self.current.mind.episodes[0])
+        to_window_end = settings.window - played % settings.window
+        if self.source:
+            return to_window_end
+        return min(to_window_end, settings.max_source_episodes - played)
+
+    def act(self, state: Singles) -> int:
+        return self.current.act(state)
+
+    def observe(self, reward: float, state: Singles) -> None:
+        self.current.observe(reward, state)
+
+    def end_episode(self, outcome: Outcome) -> None:
+        self.current.end_episode(outcome)
+        self.review()
+
+    def review(self) -> None:
+        """At a window's end, compare its success with that of the window before."""
+        settings, mind = self._config.adaptive, self.current.mind
+        played, totals = int(mind.episodes[0]), self._goal_totals
+        if played == len(totals) * settings.window:
+            totals.append(int(mind.reuse.goals.sum()))
+        rates = [math.nan, math.nan, *(100 * np.diff(totals[-3:]) / settings.window).tolist()]
+        earlier, recent = rates[-2:]
+        if not self.source and (recent < earlier or played == settings.max_source_episodes):
+            self._transfer(self.current.policy(), earlier, recent)
+        elif self.source and recent < earlier and not mind.reuse.is_on:
+            self._start_reuse(played, earlier, recent)
+
+    def policy(self) -> Policy:
+        return self.current.policy()
+
+    def save(self) -> Snapshot:
+        snapshot = {
+            f"{stage}.{name}": array
+            for stage, agent in enumerate(self._agents)
+            for name, array in agent.save().items()
+        }
+        switches = np.array([switch[1:] for switch in self.switches], np.float64)
+        return snapshot | {"switches": switches, "goal_totals": np.array(self._goal_totals)}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        def restore_current() -> None:
+            stage = len(self._agents) - 1
+            self.current.restore(
+                {name: snapshot[f"{stage}.{name}"] for name in self.current.save()}
+            )
+
+        self._begin()
+        restore_current()
+        for kind, (episode, _, *rates) in zip(
+            _SWITCHES, snapshot["switches"].tolist(), strict=False
+        ):
+            if kind == "reuse":
+                self._start_reuse(int(episode), *rates)
+            elif not self.source:
+                self._transfer(self.current.policy(), *rates)
+                restore_current()
+        self._goal_totals = snapshot["goal_totals"].tolist()
+
+    def _begin(self) -> None:
+        self.source: Policy | None = None
+        self.switches: list[Switch] = []
+        self._agents: list[SarsaAgent] = []
+        self._goal_totals = [0]  # At the end of each window of the current task.
+        if self._given_source:
+            self._transfer(self._given_source, math.nan, math.nan)
+            return
+        # The source task is driven in the target's, with a subset of its actions.
+        task = source_config(self._config)
+        rows = map_actions(task.actions, self._config.actions)
+        agent = SarsaAgent(task.with_changes(actions=[self._config.actions[row] for row in rows]))
+        agent.mind.task_actions[:] = rows
+        self._agents.append(agent)
+
+    def _transfer(self, source: Policy, earlier: float, recent: float) -> None:
+        self.source, self._goal_totals = source, [0]
+        self._agents.append(SarsaAgent(self._config, source))
+        self.switches.append(Switch("transfer", 0, source.episodes, earlier, recent))
+
+    def _start_reuse(self, episode: int, earlier: float, recent: float) -> None:
+        mind = self.current.mind
+        self.current.mind = mind._replace(reuse=mind.reuse._replace(is_on=True))
+        source_episodes = self.switches[0].source_episodes
+        self.switches.append(Switch("reuse", episode, source_episodes, earlier, recent))
+
+
+def build_agent(config: RunConfig, source: Policy | None) -> SarsaAgent | AdaptiveAgent:
+    return (AdaptiveAgent if config.transfer == "adaptive" else SarsaAgent)(config, source)

@@ -1,0 +1,74 @@
+"""Mean learning curves with their intervals, and this project's figures against published ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import stats
+
+from oa_rl_core.arrays import Doubles, Integers
+from oa_rl_core.reports.curves import plotted_episodes, window_for
+from oa_rl_core.reports.page import PALETTE, as_svg
+from oa_rl_core.runs.measures import moving_percent
+from oa_rl_core.studies.comparisons import Row
+from oa_rl_core.studies.results import Results
+from oa_rl_core.task.rules import Outcome
+
+
+class MeanCurve(NamedTuple):
+    episodes: Integers
+    mean: Doubles
+    low: Doubles
+    high: Doubles
+
+
+def mean_curve(experiment: Results) -> MeanCurve:
+    """With the 95% t-interval over the scenarios."""
+    goals = np.array([t.history.outcomes == Outcome.GOAL for t in experiment.trials.values()])
+    scenarios, episodes = goals.shape
+    at = plotted_episodes(episodes, points=200)
+    curves = moving_percent(goals, np.ones_like(goals), window_for(episodes))[:, at - 1]
+    mean = curves.mean(axis=0)
+    margin = stats.t.ppf(0.975, scenarios - 1) * stats.sem(curves) if scenarios > 1 else np.nan
+    return MeanCurve(at, mean, np.clip(mean - margin, 0, 100), np.clip(mean + margin, 0, 100))
+
+
+@as_svg
+def mean_curves(title: str, curves: dict[str, MeanCurve], marks: dict[str, list[int]]) -> Figure:
+    """`marks` are the episodes at which an experiment's trials switched reuse on."""
+    figure = Figure((9, 4.6), layout="constrained")
+    axes = figure.subplots()
+    for (name, curve), colour in zip(curves.items(), PALETTE, strict=False):
+        axes.plot(curve.episodes, curve.mean, color=colour, label=name[:90])
+        axes.fill_between(curve.episodes, curve.low, curve.high, color=colour, alpha=0.15, lw=0)
+        if at := marks.get(name):
+            axes.plot(at, [3] * len(at), "^", color=colour, alpha=0.6, label="reuse switched on")
+    axes.set(title=title, xlabel="Episode", ylabel="Success (%)", ylim=(0, 100))
+    axes.set_xlim(0, max(curve.episodes[-1] for curve in curves.values()))
+    columns = min(4, max(1, 90 // (max(map(len, curves)) + 6)))
+    figure.legend(loc="outside lower center", ncols=columns)
+    return figure
+
+
+@as_svg
+def against_published(summary: list[Row]) -> Figure:
+    figure = Figure((9, 5.4), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    names = [f"{row['actions']} actions, {row['algorithm']}" for row in summary]
+    for axes, phase in zip(panels, ("initial", "final"), strict=True):
+        ours, low, high, theirs = (
+            [row[column] for row in summary]
+            for column in (
+                f"{phase}_pct",
+                f"{phase}_low",
+                f"{phase}_high",
+                f"published_{phase}_pct",
+            )
+        )
+        axes.hlines(names, low, high, color=PALETTE[4])
+        axes.plot(ours, names, "o", color=PALETTE[4], label="oa_rl, with 95% interval")
+        axes.plot(theirs, names, "D", color=PALETTE[5], fillstyle="none", label="Miriti (2014)")
+        axes.set(xlabel=f"{phase.capitalize()} success (%)", xlim=(0, 100))
+    panels[0].invert_yaxis()
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure

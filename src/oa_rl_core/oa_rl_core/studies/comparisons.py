@@ -1,0 +1,133 @@
+"""Compare two experiments, scenario by scenario."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+
+from oa_rl_core.errors import InputError
+from oa_rl_core.runs.measures import INITIAL_EPISODES, moving_sum, success_at
+from oa_rl_core.studies.results import Results, Trial
+from oa_rl_core.studies.statistics import LEVEL, bootstrap_interval, holm, paired_test
+from oa_rl_core.task.rules import Outcome
+
+Row = dict[str, Any]
+Phase = Literal["initial", "final"]
+PHASES: tuple[Phase, ...] = ("initial", "final")
+
+
+def paired_trials(a: Results, b: Results) -> list[tuple[Trial, Trial]]:
+    if not (seeds := sorted(a.trials.keys() & b.trials.keys())):
+        raise InputError(f"{a.name!r} and {b.name!r} have no seed in common, so cannot be paired")
+    return [(a.trials[seed], b.trials[seed]) for seed in seeds]
+
+
+def facing_episodes(a: Trial, b: Trial, phase: Phase, charged: bool) -> tuple[int, int] | None:
+    """The episodes at which two trials have had equal experience, if both run that far.
+
+    Charged, a source's episodes count: after a source of 900, episode 100 faces episode 1,000.
+    """
+    costs = [trial.source_episodes if charged else 0 for trial in (a, b)]
+    end = min(cost + len(trial.history.outcomes) for cost, trial in zip(costs, (a, b), strict=True))
+    moment = min(end, max(costs) + INITIAL_EPISODES) if phase == "initial" else end
+    return (moment - costs[0], moment - costs[1]) if moment > max(costs) else None
+
+
+def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
+    """Test whether a's success is above b's, at the given episodes of each pair of trials."""
+    successes = np.array(
+        [
+            [success_at(trial.history.outcomes, at) for trial, at in zip(pair, ats, strict=True)]
+            for pair, ats in zip(paired_trials(a, b), episodes, strict=True)
+        ]
+    )
+    ours, theirs = successes.T
+    test, (low, high) = paired_test(ours, theirs), bootstrap_interval(ours - theirs)
+    episode_a, episode_b = np.mean(episodes, axis=0).round().astype(int).tolist()
+    return {
+        "a": a.name,
+        "episode_a": episode_a,
+        "b": b.name,
+        "episode_b": episode_b,
+        "scenarios": len(ours),
+        "a_pct": float(ours.mean()),
+        "b_pct": float(theirs.mean()),
+        "difference": float(np.mean(ours - theirs)),
+        "difference_low": low,
+        "difference_high": high,
+        **test._asdict(),
+        "significant": test.significant,
+    }
+
+
+def compare(a: Results, b: Results, phase: Phase, charged: bool) -> Row | None:
+    facing = [facing_episodes(*pair, phase, charged) for pair in paired_trials(a, b)]
+    if None in facing:
+        return None
+    return {"phase": phase, "charged": charged} | compare_at(a, b, [at for at in facing if at])
+
+
+def correct(rows: list[Row]) -> None:
+    """Add Holm's correction over all of `rows`."""
+    for row, p in zip(rows, holm([row["p_one_sided"] for row in rows]), strict=True):
+        row.update(p_holm=p, significant_holm=p < LEVEL)
+
+
+def against_baselines(results: list[Results]) -> Iterator[tuple[Results, Results]]:
+    """Each experiment with the first that has as many actions or, if none has, the very first."""
+    for experiment in results[1:]:
+        peers = [other for other in results if other.actions == experiment.actions]
+        baseline = peers[0] if len(peers) > 1 else results[0]
+        if baseline is not experiment:
+            yield experiment, baseline
+
+
+def baseline_comparisons(results: list[Results]) -> list[Row]:
+    rows: list[Row] = []
+    for a, b in against_baselines(results):
+        costs_differ = any(x.source_episodes != y.source_episodes for x, y in paired_trials(a, b))
+        for charged in (False, True) if costs_differ else (False,):
+            rows += filter(None, [compare(a, b, phase, charged) for phase in PHASES])
+    correct(rows)
+    return rows
+
+
+def episodes_to(trial: Trial, threshold_pct: float) -> float:
+    """The first episode that ends a run of 100 with that success; infinite if there is none."""
+    goals = moving_sum(trial.history.outcomes == Outcome.GOAL, INITIAL_EPISODES)
+    reached = np.flatnonzero(
+        goals[INITIAL_EPISODES - 1 :] >= threshold_pct * INITIAL_EPISODES / 100
+    )
+    return float(reached[0] + INITIAL_EPISODES) if len(reached) else math.inf
+
+
+def transfer_measures(a: Results, b: Results, threshold_pct: float) -> Row:
+    """Taylor and Stone's five measures of a against b, over the episodes that both have."""
+    pairs = paired_trials(a, b)
+    length = min(a.config.episodes, b.config.episodes)
+
+    def each(measure: Any) -> np.ndarray:
+        """A measure of a's trials, and of b's."""
+        return np.array([[measure(trial) for trial in pair] for pair in pairs], np.float64).T
+
+    def gain(measure: Any) -> float:
+        return float(np.subtract(*each(measure)).mean())
+
+    # Goals stand in for reward in the ratio, which means nothing once a total is negative.
+    goals = each(lambda t: np.sum(t.history.outcomes[:length] == Outcome.GOAL)).sum(axis=1)
+    needed = each(lambda t: episodes_to(t, threshold_pct))
+    charged = needed + each(lambda t: t.source_episodes)
+    first = min(length, INITIAL_EPISODES)
+    row = {
+        "a": a.name,
+        "b": b.name,
+        "jumpstart": gain(lambda t: success_at(t.history.outcomes, first)),
+        "asymptote": gain(lambda t: success_at(t.history.outcomes, length)),
+        "total_reward": gain(lambda t: t.history.rewards[:length].sum(dtype=np.float64)),
+        "transfer_ratio": float(goals[0] / goals[1]) if goals[1] else math.nan,
+    }
+    for name, episodes in (("to_threshold", needed), ("to_threshold_charged", charged)):
+        for side, median in zip("ab", np.median(episodes, axis=1), strict=True):
+            row[f"{side}_{name}"] = float(median) if math.isfinite(median) else math.nan
+    return row

@@ -1,0 +1,139 @@
+"""Set a study's results beside those that Miriti (2014) published."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oa_rl_core.config.study import Study
+from oa_rl_core.errors import InputError
+from oa_rl_core.runs.measures import INITIAL_EPISODES
+from oa_rl_core.runs.tables import read_rows
+from oa_rl_core.studies.analysis import Tables
+from oa_rl_core.studies.comparisons import Phase, Row, compare, compare_at, correct, paired_trials
+from oa_rl_core.studies.questions import QUESTIONS, Finding
+from oa_rl_core.studies.results import Results
+
+_PUBLISHED = Path(__file__).parent / "published"
+_FRAMEWORK = {"source_episodes": 700, "source_pct": 75.6, "final_pct": 80.2}  # Table 6.27.
+
+Key = tuple[int, str]  # Actions and algorithm.
+
+
+def published_summary() -> dict[Key, dict[str, str]]:
+    rows = read_rows(_PUBLISHED / "summary.csv")
+    return {(int(row["actions"]), row["algorithm"]): row for row in rows}
+
+
+def published_tables() -> list[dict[str, Any]]:
+    return list(json.loads((_PUBLISHED / "paired_tables.json").read_bytes()))
+
+
+def check_is_reproduction(study: Study) -> None:
+    configs = [experiment.config for experiment in study.experiments]
+    ours = [(len(c.actions), c.algorithm, c.episodes) for c in configs if c.transfer != "adaptive"]
+    theirs = [(*key, int(row["final_episode"])) for key, row in published_summary().items()]
+    if sorted(ours) != sorted(theirs):
+        raise InputError("published: needs the thesis's 18 experiments, once each and in full")
+
+
+def _beside_published(summary: list[Row]) -> list[Row]:
+    published = published_summary()
+    return [
+        row | {f"published_{name}": float(theirs[name]) for name in ("initial_pct", "final_pct")}
+        for row in summary
+        if (theirs := published.get((row["actions"], row["algorithm"])))
+    ]
+
+
+def distance(summary: list[Row]) -> float:
+    """The mean absolute distance from the published percentages, in points."""
+    names = ("initial_pct", "final_pct")
+    return float(np.mean([abs(row[n] - row[f"published_{n}"]) for row in summary for n in names]))
+
+
+def _retest(table: dict[str, Any], results: dict[Key, Results]) -> Row:
+    sides = [table["a"], table["b"]][:: 1 if table["alternative"] == "a>b" else -1]
+    a, b = (results[table["actions"], side["algorithm"]] for side in sides)
+    episodes = [(sides[0]["episode"], sides[1]["episode"])] * len(paired_trials(a, b))
+    return {
+        "table": table["table"],
+        **compare_at(a, b, episodes),
+        "published_difference": float(np.subtract(*(side["values"] for side in sides)).mean()),
+        "published_significant": table["reported"]["significant"],
+    }
+
+
+def _tests_for(finding: Finding, phase: Phase, results: dict[Key, Results]) -> list[Row]:
+    better = results[finding.actions, finding.better]
+    if not finding.worse:
+        episodes = [(INITIAL_EPISODES, better.config.episodes)] * len(better.trials)
+        return [compare_at(better, better, episodes)]
+    rows = [compare(better, results[finding.actions, name], phase, True) for name in finding.worse]
+    # Without a test, because a source outlasts the run, nothing is shown to be better.
+    return [row for row in rows if row] if all(rows) else []
+
+
+def _judge(results: dict[Key, Results]) -> Tables:
+    evidence = {
+        finding: [
+            _tests_for(finding, p, results) for p in finding.phases[: 2 if finding.worse else 1]
+        ]
+        for findings in QUESTIONS.values()
+        for finding in findings
+    }
+    tests = [row for phases in evidence.values() for rows in phases for row in rows]
+    correct(tests)
+
+    def holds(finding: Finding, verdict: str) -> bool:
+        return any(rows and all(row[verdict] for row in rows) for rows in evidence[finding])
+
+    findings, verdicts = [], []
+    for number, (question, its_findings) in enumerate(QUESTIONS.items(), 1):
+        rows = [
+            {
+                "question": number,
+                "actions": finding.actions,
+                "finding": finding.statement,
+                "in_thesis": finding.in_thesis,
+                "here": holds(finding, "significant"),
+                "here_holm": holds(finding, "significant_holm"),
+            }
+            for finding in its_findings
+        ]
+        agreeing = sum(row["in_thesis"] == row["here"] for row in rows)
+        verdict = {0: "not reproduced", len(rows): "reproduced"}.get(agreeing, "partly reproduced")
+        verdicts.append(
+            {"question": number, "text": question, "verdict": verdict}
+            | {"findings": len(rows), "agreeing": agreeing}
+        )
+        findings += rows
+    return {"verdicts": verdicts, "findings": findings, "finding_tests": tests}
+
+
+def _framework(trials: list[Row]) -> list[Row]:
+    adaptive = [row for row in trials if row["algorithm"] == "adaptive"]
+    return [
+        {
+            "measure": name,
+            "here": float(np.mean([row[name] for row in adaptive])),
+            "published": value,
+        }
+        for name, value in _FRAMEWORK.items()
+        if adaptive
+    ]
+
+
+def add_reproduction(tables: Tables, results: list[Results]) -> Tables:
+    by_key = {
+        (experiment.actions, experiment.config.algorithm): experiment for experiment in results
+    }
+    retests = [_retest(table, by_key) for table in published_tables()]
+    correct(retests)
+    return tables | {
+        "summary": _beside_published(tables["summary"]),
+        "framework": _framework(tables["trials"]),
+        "thesis_tables": retests,
+        **_judge(by_key),
+    }

@@ -1,0 +1,103 @@
+"""Run whichever of a study's sources and trials its folder does not hold yet."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, as_completed
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
+
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.config.study import Study
+from oa_rl_core.errors import naming
+from oa_rl_core.jit import FINGERPRINT
+from oa_rl_core.learning.policy import Policy, load_policy
+from oa_rl_core.learning.source_task import source_config
+from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.runs.progress import Countdown
+from oa_rl_core.runs.tables import read_rows
+from oa_rl_core.studies.folder import StudyFolder
+from oa_rl_core.studies.results import Results, read_trial
+from oa_rl_core.studies.trials import OpenSimulator, on_same_version, run_trial
+from oa_rl_core.training.run import checked_source
+from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
+
+
+class Finished(NamedTuple):
+    results: list[Results]
+    sources: list[dict[str, Any]]  # A row for each candidate source.
+
+
+class StudyRun:
+    """Checks the study when made, and writes nothing until `complete`."""
+
+    def __init__(self, study: Study, folder: StudyFolder, say: Callable[[str], object]) -> None:
+        self._experiments, self._folder, self._say = study.experiments, folder, say
+        self._sources: list[Policy | None] = []
+        for experiment in study.experiments:
+            with naming(experiment.name):
+                self._sources.append(checked_source(experiment.config))
+        self._manifest = folder.check(study, self._sources)
+        # As in the thesis, one source serves all scenarios, and all experiments that it fits.
+        self._source_users: dict[RunConfig, list[int]] = {}
+        for index, experiment in enumerate(study.experiments):
+            if experiment.config.needs_source_trained:
+                self._source_users.setdefault(source_config(experiment.config), []).append(index)
+
+    def complete(
+        self, workers: AbstractContextManager[Executor], open_simulator: OpenSimulator
+    ) -> Finished:
+        with workers as executor:
+            self._folder.create(self._manifest)
+            self._train_sources(executor)
+            self._run_trials(executor, open_simulator)
+        results = [
+            Results(name, config, changes, {s: read_trial(self._folder.trial(i, s)) for s in seeds})
+            for i, (name, config, seeds, changes) in enumerate(self._experiments)
+        ]
+        sources = [
+            {"source": number + 1, "actions": len(task.actions), **row}
+            for number, task in enumerate(self._source_users)
+            for row in read_rows(self._folder.source(number).source_candidates)
+        ]
+        return Finished(results, sources)
+
+    def _train_sources(self, executor: Executor) -> None:
+        pending = {
+            number: [
+                _submit(executor, train_candidate, *plan)
+                for plan in candidate_plans(self._experiments[users[0]].config)
+            ]
+            for number, users in enumerate(self._source_users.values())
+            if not self._folder.source(number).source.exists()
+        }
+        if pending:
+            candidates = sum(map(len, pending.values()))
+            self._say(f"Training {candidates} candidates for {len(pending)} source policies")
+        for number, users in enumerate(self._source_users.values()):
+            folder = self._folder.source(number)
+            if number in pending:
+                choose_source([future.result() for future in pending[number]], folder)
+            source = load_policy(folder.source)
+            for index in users:
+                self._sources[index] = source
+
+    def _run_trials(self, executor: Executor, open_simulator: OpenSimulator) -> None:
+        pending, total = {}, 0
+        for index, (_, config, seeds, _) in enumerate(self._experiments):
+            total += len(seeds)
+            for seed in seeds:
+                if not (file := self._folder.trial(index, seed)).exists():
+                    arguments = config.model_copy(update={"seed": seed}), self._sources[index]
+                    pending[_submit(executor, run_trial, *arguments, open_simulator)] = file
+        if len(pending) < total:
+            self._say(f"Going on: {total - len(pending)} of {total} trials are already done")
+        countdown = Countdown()
+        for future in as_completed(list(pending)):
+            (trial, policy), file = future.result(), pending.pop(future)
+            write_atomically(file.with_suffix(".safetensors"), policy.to_bytes())
+            write_atomically(file, trial.to_bytes())
+            if left := countdown.due(total - len(pending), total):
+                self._say(f"trial {total - len(pending)}/{total}, {left}")
+
+
+def _submit(executor: Executor, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    return executor.submit(on_same_version, FINGERPRINT, work, *arguments)

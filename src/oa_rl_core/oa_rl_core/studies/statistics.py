@@ -1,0 +1,60 @@
+"""The thesis's test of paired samples, and what it lacks: intervals and a correction."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+LEVEL = 0.05
+
+
+class PairedTest(NamedTuple):
+    test: str  # "t", "wilcoxon", or "none" if all pairs are equal.
+    statistic: float  # t, or the lesser of the two sums of ranks.
+    p_one_sided: float
+    shapiro_w: float = math.nan
+    shapiro_p: float = math.nan
+
+    @property
+    def significant(self) -> bool:
+        return self.p_one_sided < LEVEL
+
+
+def paired_test(a: ArrayLike, b: ArrayLike) -> PairedTest:
+    """Whether a > b: a t-test if Shapiro-Wilk finds the differences normal, else Wilcoxon's."""
+    differences = np.round(np.subtract(a, b, dtype=np.float64), 9)  # So that ties are exact.
+    if not differences.any():
+        return PairedTest("none", math.nan, 1.0)
+    normality = (math.nan, math.nan)
+    if len(differences) >= 3 and np.ptp(differences) > 0:
+        w, p = stats.shapiro(differences)
+        normality = (float(w), float(p))
+    if normality[1] >= LEVEL:
+        t = stats.ttest_1samp(differences, 0, alternative="greater")
+        return PairedTest("t", float(t.statistic), float(t.pvalue), *normality)
+    unequal = differences[differences != 0]
+    # SciPy's exact tables hold only without ties. With them, count the sign patterns themselves.
+    has_ties = len(np.unique(np.abs(unequal))) < len(unequal)
+    method = stats.PermutationMethod(2**14, rng=0) if has_ties and len(unequal) <= 14 else "auto"
+    wilcoxon = stats.wilcoxon(unequal, alternative="greater", method=method)
+    lesser = min(wilcoxon.statistic, len(unequal) * (len(unequal) + 1) / 2 - wilcoxon.statistic)
+    return PairedTest("wilcoxon", float(lesser), float(wilcoxon.pvalue), *normality)
+
+
+def bootstrap_interval(values: ArrayLike) -> tuple[float, float]:
+    """The 95% percentile interval of the mean, from seeded resamples."""
+    sample = np.asarray(values, np.float64)
+    if len(sample) < 2:
+        return math.nan, math.nan
+    low, high = stats.bootstrap((sample,), np.mean, method="percentile", rng=0).confidence_interval
+    return float(low), float(high)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust p-values so that the chance of any false finding among them stays at the level."""
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    return list(map(float, np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)]))

@@ -1,0 +1,197 @@
+import contextlib
+import json
+import signal
+import sys
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+from support import OA_RL, run, running, train, wait_until
+
+from oa_rl.cli import main
+from oa_rl_core.config.run import load_config
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.measures import summarise
+from oa_rl_core.runs.tables import read_rows
+
+STUDY = """
+name: <b>small</b>
+scenarios: 6
+base: {actions: 3, episodes: 1200, source_training: {seeds: 2, episodes: 300}}
+grid: {transfer: [r, r_pt_pr, adaptive]}
+"""
+
+
+def trials_in(out):
+    return list(out.glob("trials/*/*.npz"))
+
+
+def outputs(out):
+    files = [*out.glob("*.csv"), *out.glob("*.html"), *out.glob("trials/*/*.safetensors")]
+    return {file.relative_to(out): file.read_bytes() for file in files}
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("study") / "small.yaml"
+    path.write_text(STUDY)
+    return path
+
+
+@pytest.fixture(scope="module")
+def local(file):
+    assert main(["study", str(file), "--out", str(file.parent / "out"), "--workers", "1"]) == 0
+    return file.parent / "out"
+
+
+def test_a_trial_is_the_run_with_that_seed(local, tmp_path):
+    config = load_config(
+        actions=3,
+        episodes=1200,
+        transfer="r_pt_pr",
+        seed=4,
+        source=local / "sources/1/source.safetensors",
+    )
+    alone = train(config, tmp_path)
+    row = next(
+        r
+        for r in read_rows(local / "trials.csv")
+        if (r["algorithm"], r["seed"]) == ("r_pt_pr", "4")
+    )
+    assert float(row["final_pct"]) == pytest.approx(summarise(alone)["final_pct"], abs=0.01)
+    assert row["source_episodes"] == "300"
+    assert (local / "trials/2/4.safetensors").read_bytes() == alone.policy.read_bytes()
+
+
+def test_the_report_and_its_files(local):
+    assert "&lt;b&gt;small" in (local / "report.html").read_text()
+    assert ElementTree.parse(local / "figures/curves_3_actions.svg").getroot().tag.endswith("svg")
+    assert [row["algorithm"] for row in read_rows(local / "summary.csv")] == [
+        "r",
+        "r_pt_pr",
+        "adaptive",
+    ]
+    facing = [(row["episode_a"], row["episode_b"]) for row in read_rows(local / "comparisons.csv")]
+    assert facing[:4] == [("100", "100"), ("1200", "1200"), ("100", "400"), ("900", "1200")]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_study_goes_on_with_other_workers_to_the_same_results(
+    stop, file, local, tmp_path
+):
+    command = [*OA_RL, "study", file, "--out", tmp_path, "--workers", 2]
+    with running(command) as process:
+        wait_until(lambda: len(trials_in(tmp_path)) >= 2)
+        workers = process.children()
+        process.send_signal(stop)
+        _, err = process.communicate(timeout=60)
+    assert "Traceback" not in err
+    assert not psutil.wait_procs(workers, 10)[1]
+    kept = {trial: trial.stat().st_mtime_ns for trial in trials_in(tmp_path)}
+    assert 2 <= len(kept) < 18
+    assert f"{len(kept)} of 18 trials are already done" in run(command).stderr
+    assert kept == {trial: trial.stat().st_mtime_ns for trial in kept}
+    assert outputs(tmp_path) == outputs(local)
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_local_results(file, local, tmp_path):
+    dask, contact, out = (
+        [sys.executable, "-m", "dask"],
+        tmp_path / "scheduler.json",
+        tmp_path / "out",
+    )
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    with contextlib.ExitStack() as stack:
+        log = stack.enter_context((tmp_path / "dask.log").open("w"))
+
+        def start(*arguments):
+            return stack.enter_context(
+                running([*dask, *arguments, *loopback], stderr=log, cwd=elsewhere)
+            )
+
+        start("scheduler", "--port", 0, "--scheduler-file", contact)
+        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
+        address = json.loads(contact.read_text())["address"]
+        workers = [start("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
+        wait_until(lambda: (tmp_path / "dask.log").read_text().count("Registered to") == 2)
+        # A relative folder, which the workers could not find if they tried to use it.
+        study = [*OA_RL, "study", file, "--out", "out", "--cluster", address]
+        with running(study, cwd=tmp_path) as process:
+            wait_until(lambda: len(trials_in(out)) >= 2)
+            workers[0].kill()
+            assert len(trials_in(out)) < 16
+            _, err = process.communicate(timeout=180)
+        assert process.returncode == 0, err
+    assert outputs(out) == outputs(local)
+    assert not list(elsewhere.iterdir())
+
+
+def test_a_folder_with_anything_else_in_it_is_refused(file, local, capsys):
+    before = outputs(local)
+    assert main(["study", "sweep_gamma", "--out", str(local)]) == 2
+    assert "other settings" in capsys.readouterr().err
+    assert main(["study", str(file), "--out", str(file.parent)]) == 2
+    assert "not an empty folder" in capsys.readouterr().err
+    assert outputs(local) == before
+
+
+def test_the_thesis_study_gives_a_verdict_on_each_question(tmp_path, capsys):
+    assert main(["study", "thesis", "--scenarios", "2", "--out", str(tmp_path), "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    summary = read_rows(tmp_path / "summary.csv")
+    assert len(summary) == 18
+    assert {"actions", "algorithm", "initial_pct", "final_pct", "final_episode"} <= set(summary[0])
+    gaps = [
+        abs(float(row[n]) - float(row[f"published_{n}"]))
+        for row in summary
+        for n in ("initial_pct", "final_pct")
+    ]
+    assert result["distance"] == pytest.approx(sum(gaps) / 36, abs=1e-3)
+    assert len(result["verdicts"]) == 5
+    assert len(read_rows(tmp_path / "thesis_tables.csv")) == 37
+    # Two scenarios can show nothing, so no finding may be claimed.
+    assert {row["here"] for row in read_rows(tmp_path / "findings.csv")} == {"False"}
+    assert [load_policy(f"{tmp_path}/sources/{n}/source.safetensors").episodes for n in (1, 2)] == [
+        900,
+        1500,
+    ]
+
+
+def test_compare_pairs_runs_by_seed_and_charges_the_source(trained, tmp_path, capsys):
+    for seed in range(3):
+        train(load_config(episodes=1700, seed=seed), tmp_path / f"base/{seed}")
+        train(
+            load_config(episodes=1700, seed=seed + 1, transfer="pt", source=trained.source),
+            tmp_path / f"pt/{seed}",
+        )
+    base, pt = str(tmp_path / "base"), str(tmp_path / "pt")
+    assert main(["compare", base, pt, "--json", "--out", str(tmp_path / "report")]) == 0
+    initial, _, charged, _ = json.loads(capsys.readouterr().out)["comparisons"]
+    assert (initial["a"], initial["b"], initial["scenarios"]) == ("transfer=pt", "transfer=base", 2)
+    assert initial["difference"] > 30
+    assert (charged["episode_a"], charged["episode_b"]) == (100, 1600)
+    assert (tmp_path / "report/report.html").exists()
+
+    assert main(["compare", f"{base}/1", f"{pt}/0"]) == 0
+    assert "Is transfer=pt above transfer=base?" in capsys.readouterr().out
+    for arguments, message in [
+        ([base], "seeds alone"),
+        ([base, base], "its settings and seed"),
+        ([f"{base}/0", f"{pt}/0"], "no seed in common"),
+        ([base, "nowhere"], "not a run's folder"),
+    ]:
+        assert main(["compare", *arguments]) == 2
+        assert message in capsys.readouterr().err
+
+
+@pytest.mark.gazebo
+def test_a_study_runs_on_gazebo(tmp_path):
+    (tmp_path / "both.yaml").write_text(
+        "{scenarios: 2, base: {episodes: 2}, grid: {sim: [embedded, gazebo]}}"
+    )
+    done = run([*OA_RL, "study", tmp_path / "both.yaml", "--out", tmp_path / "out", "--json"])
+    assert done.returncode == 0, done.stderr
+    embedded, gazebo = json.loads(done.stdout)["summary"]
+    assert (gazebo["sim"], gazebo["scenarios"]) == ("gazebo", 2)
+    assert gazebo["mean_steps"] == pytest.approx(embedded["mean_steps"], rel=0.5)

@@ -1,0 +1,116 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from oa_rl_core.config.run import load_config
+from oa_rl_core.runs.tables import History
+from oa_rl_core.studies.comparisons import compare, facing_episodes, transfer_measures
+from oa_rl_core.studies.reproduction import published_summary, published_tables
+from oa_rl_core.studies.results import Results, Trial
+from oa_rl_core.studies.statistics import bootstrap_interval, holm, paired_test
+
+TABLES = published_tables()
+
+
+def test_all_the_published_figures_are_there():
+    assert (len(TABLES), len(published_summary())) == (37, 18)
+
+
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table["table"])
+def test_the_thesis_s_tables_give_the_recomputed_values_and_its_conclusions(table):
+    direction = 1 if table["alternative"] == "a>b" else -1
+    test = paired_test(*[table["a"]["values"], table["b"]["values"]][::direction])
+    expected = table["recomputed"]
+    assert test.test == expected["test"]
+    assert test.statistic * (direction if test.test == "t" else 1) == pytest.approx(
+        expected["statistic"], abs=1e-4
+    )
+    assert test.shapiro_w == pytest.approx(expected["shapiro_w"], abs=1e-4)
+    assert test.shapiro_p == pytest.approx(expected["shapiro_p"], rel=1e-3)
+    assert test.p_one_sided == pytest.approx(expected["p_one_sided"], rel=1e-3)
+    assert test.significant == expected["significant"] == table["reported"]["significant"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "kind", "p"),
+    [
+        ([5] * 14, [5] * 14, "none", 1),
+        ([0.3] * 6, [0.1 + 0.2] * 6, "none", 1),
+        (np.arange(14) + 0.1, np.arange(14), "wilcoxon", 2**-14),
+        (np.arange(14), np.arange(14) + 0.1, "wilcoxon", 1),
+        ([1] * 13 + [9], [1] * 14, "wilcoxon", 0.5),
+        ([3], [1], "wilcoxon", 0.5),
+        ([3, 4], [1, 1], "wilcoxon", 0.25),
+    ],
+)
+def test_ties_equal_samples_and_tiny_ones(a, b, kind, p):
+    test = paired_test(a, b)
+    assert (test.test, test.p_one_sided) == (kind, pytest.approx(p))
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert holm([]) == []
+
+
+def test_bootstrap_intervals():
+    sample = np.random.default_rng(0).normal(50, 10, 200)
+    expected = stats.t.interval(0.95, 199, sample.mean(), stats.sem(sample))
+    assert (
+        bootstrap_interval(sample) == bootstrap_interval(sample) == pytest.approx(expected, abs=0.1)
+    )
+    assert bootstrap_interval([7, 7, 7]) == (7, 7)
+    assert math.isnan(bootstrap_interval([7])[0])
+
+
+def trial(failures, episodes, source_episodes=0):
+    goals = np.arange(episodes) >= failures
+    history = History(
+        np.where(goals, 1, 2), np.ones(episodes), goals & False, np.where(goals, 1.0, -1.0)
+    )
+    return Trial(history, source_episodes)
+
+
+def experiment(name, *trials):
+    config = load_config(episodes=len(trials[0].history.outcomes))
+    return Results(name, config, {}, dict(enumerate(trials)))
+
+
+@pytest.mark.parametrize(
+    ("episodes", "source", "initial", "final"),
+    [
+        (3900, 900, (100, 1000), (3000, 3900)),
+        (7000, 1500, (100, 1600), (5500, 7000)),
+        (500, 900, None, None),
+    ],
+)
+def test_a_source_is_charged_as_in_the_thesis(episodes, source, initial, final):
+    a, b = trial(0, episodes, source), trial(0, episodes)
+    assert facing_episodes(a, b, "initial", charged=True) == initial
+    assert facing_episodes(a, b, "final", charged=True) == final
+    assert facing_episodes(a, b, "initial", charged=False) == (100, 100)
+
+
+def test_a_charged_comparison_reads_the_window_that_ends_at_the_facing_episode():
+    row = compare(
+        experiment("a", trial(10, 2000, 900)), experiment("b", trial(850, 2000)), "initial", True
+    )
+    assert (row["a_pct"], row["b_pct"], row["difference"]) == (90, 50, 40)
+
+
+def test_the_five_transfer_measures():
+    row = transfer_measures(
+        experiment("a", trial(20, 1000, 300)), experiment("b", trial(760, 1000)), 70
+    )
+    assert (row["jumpstart"], row["asymptote"], row["total_reward"]) == (80, 20, 1480)
+    assert row["transfer_ratio"] == 980 / 240
+    assert (row["a_to_threshold"], row["a_to_threshold_charged"], row["b_to_threshold"]) == (
+        100,
+        400,
+        830,
+    )
+    never = transfer_measures(experiment("a", trial(0, 200)), experiment("b", trial(200, 200)), 70)
+    assert math.isnan(never["transfer_ratio"])
+    assert math.isnan(never["b_to_threshold"])
