@@ -32,6 +32,7 @@ gazebo: .gazebo/.ready
 
 bench: .venv/.base $(if $(HAS_GAZEBO),.gazebo/.ready)
 	.venv/bin/python -m benchmarks.learning
+	.venv/bin/python -m benchmarks.study
 	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")
 
 descriptions: .venv/.base

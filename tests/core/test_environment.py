@@ -33,12 +33,12 @@ def test_the_state_size_follows_the_settings():
 @pytest.mark.parametrize(
     ("action", "metres", "radians"),
     [
-        (0, 0.08, 0),
-        (1, 0.04, 0.2556),
-        (2, 0.04, -0.2556),
-        (3, 0.16, 0),
-        (4, 0.12, -0.2556),
-        (5, 0.12, 0.2556),
+        (0, 0.14, 0),
+        (1, 0.07, 0.4473),
+        (2, 0.07, -0.4473),
+        (3, 0.28, 0),
+        (4, 0.21, -0.4473),
+        (5, 0.21, 0.4473),
     ],
 )
 def test_actions_move_as_the_thesis_says(action, metres, radians):
@@ -46,7 +46,8 @@ def test_actions_move_as_the_thesis_says(action, metres, radians):
     first, before = env.reset(seed=0)
     state, *_, after = env.step(action)
     assert math.dist(before["pose"][:2], after["pose"][:2]) == pytest.approx(metres, rel=0.01)
-    assert after["pose"].heading - before["pose"].heading == pytest.approx(radians, abs=1e-4)
+    turned = math.remainder(after["pose"].heading - before["pose"].heading, math.tau)
+    assert turned == pytest.approx(radians, abs=1e-4)
     assert first[-2:].tolist() == [0, 0]
     assert state[-2:] == pytest.approx(env.unwrapped.task.actions[action])
 
