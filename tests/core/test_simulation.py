@@ -15,6 +15,7 @@ from oa_rl_core.config.world import GOAL_RGB, Cylinder
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, along_arc
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.arena import build_arena, sense
 from oa_rl_core.task.environment import perceive
 
@@ -152,10 +153,10 @@ def test_the_camera_matches_tracing_every_pixel(task):
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_the_compiled_shortcut_equals_the_full_scan_and_image(task):
-    arena, simulator = build_arena(task), EmbeddedSimulator(task)
+    arena, simulator, streams = build_arena(task), EmbeddedSimulator(task), seed_streams(0)
     state, rng = np.zeros(task.perception.state_size, np.float32), np.random.default_rng(3)
     for pose in [*free_poses(task, rng, 300), *free_poses(task, rng, 300, facing_goal=True)]:
-        sense(arena, pose, (0.1, 0.2), state)
+        sense(arena, pose, (0.1, 0.2), streams, state)
         np.testing.assert_array_equal(state, perceive(task, simulator.reset(pose), (0.1, 0.2)))
 
 

@@ -25,11 +25,12 @@ def agent_for(config, trained):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_loop_plays_the_same_episodes_and_learns_the_same_weights(algorithm, trained):
     world = MIXED_WORLD if algorithm == "r" else "thesis"
-    config = load_config(transfer=algorithm, seed=3, world=world)
+    robot = "pioneer3dx" if algorithm in ("r", "pt") else "thesis"
+    config = load_config(transfer=algorithm, seed=3, world=world, robot=robot)
     agents = [agent_for(config, trained) for _ in range(3)]
     expected = CompiledLoop(config, agents[0]).play(22)
     assert_same(PythonLoop(config, agents[1]).play(22), expected)
-    assert_same(PythonLoop(config, agents[2], EmbeddedSimulator(config)).play(22), expected)
+    assert_same(PythonLoop(config, agents[2], EmbeddedSimulator(config, seed=3)).play(22), expected)
     assert len({agent.policy().to_bytes() for agent in agents}) == 1
 
 

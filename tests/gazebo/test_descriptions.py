@@ -5,8 +5,8 @@ import pytest
 from support import ROOT, run
 
 from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.description.urdf import robot_urdf
 from oa_rl_gazebo.descriptions import generated_files
-from oa_rl_gazebo.urdf import robot_urdf
 
 
 def test_the_shipped_sdf_and_urdf_are_what_their_yaml_generates():

@@ -24,10 +24,10 @@ def check_simulator(config: RunConfig, view: View) -> None:
 def open_simulator(config: RunConfig, view: View) -> Simulator:
     check_simulator(config, view)
     if config.sim == "embedded":
-        return EmbeddedSimulator(config, view.speed)
+        return EmbeddedSimulator(config, view.speed, config.seed)
     from oa_rl_gazebo.simulator import GazeboSimulator
 
-    return GazeboSimulator(config, view)
+    return GazeboSimulator(config, view, seed=config.seed)
 
 
 def main() -> None:

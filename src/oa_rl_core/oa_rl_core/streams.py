@@ -5,6 +5,7 @@ differently they use the other streams. Each stream is a SplitMix64 generator (S
 Flood, 2014), whose whole state is one integer that compiled code can advance and a file can hold.
 """
 
+import math
 from enum import IntEnum
 
 import numpy as np
@@ -25,6 +26,8 @@ class Stream(IntEnum):
     REPLAY_REPLACEMENT = 6
     REUSE_CHOICE = 7
     SOURCE_SEEDS = 8
+    ROBOT = 9
+    NOISE = 10
 
 
 def seed_streams(seed: int) -> Streams:
@@ -42,6 +45,13 @@ def uniform(streams: Streams, stream: Stream) -> float:
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)
     return float(bits >> np.uint64(11)) * 2.0**-53
+
+
+@compiled
+def normal(streams: Streams, stream: Stream) -> float:
+    """Box and Muller's transform."""
+    radius = math.sqrt(-2 * math.log(1 - uniform(streams, stream)))
+    return radius * math.cos(2 * math.pi * uniform(streams, stream))
 
 
 @compiled

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_gazebo.markup import document, leaves, tag
+from oa_rl_core.description.markup import document, leaves, tag
+from oa_rl_core.description.urdf import robot_urdf
 from oa_rl_gazebo.robot_sdf import robot_model
-from oa_rl_gazebo.urdf import robot_urdf
 from oa_rl_gazebo.world_sdf import Timing, sdf_document, world_sdf
 
 

@@ -4,8 +4,9 @@ import math
 from xml.etree.ElementTree import Element
 
 from oa_rl_core.config.robot import Camera, Laser, Robot
-from oa_rl_gazebo.markup import group, leaves, tag
-from oa_rl_gazebo.pioneer import (
+from oa_rl_core.description.markup import group, leaves, tag
+from oa_rl_core.description.pioneer import (
+    BASE,
     WHEELS,
     Solid,
     body_solids,
@@ -16,7 +17,7 @@ from oa_rl_gazebo.pioneer import (
 )
 from oa_rl_gazebo.sdf_parts import Layer, collision, visual
 
-MODEL, BASE = "pioneer", "base_link"
+MODEL = "pioneer"
 SCAN, IMAGE, CONTACTS = "/scan", "/image", "/contacts"
 
 # The thesis's robot changes speed at once, which no real tyre could do.

@@ -3,8 +3,8 @@
 from enum import IntFlag
 from xml.etree.ElementTree import Element
 
-from oa_rl_gazebo.markup import group, leaves, tag
-from oa_rl_gazebo.pioneer import Rgb, Solid
+from oa_rl_core.description.markup import group, leaves, tag
+from oa_rl_core.description.pioneer import Rgb, Solid, rgba
 
 
 class Layer(IntFlag):
@@ -13,10 +13,6 @@ class Layer(IntFlag):
     GROUND = 1
     OBSTACLES = 2
     ROBOT = 4
-
-
-def rgba(colour: Rgb, brightness: float = 1.0) -> tuple[float, ...]:
-    return (*(round(brightness * channel / 255, 3) for channel in colour), 1)
 
 
 def material(colour: Rgb, glow: float = 0.0) -> Element:

@@ -9,15 +9,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.description.pioneer import BASE, WHEELS
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
+from oa_rl_core.simulation.drivetrain import come_to_rest, respond
 from oa_rl_core.simulation.interface import Readings, View, check_velocity
+from oa_rl_core.simulation.laser import add_noise, build_beams
 from oa_rl_core.simulation.pacing import Pacer
+from oa_rl_core.simulation.plant import build_plant, gate_would_stop
+from oa_rl_core.streams import seed_streams
 from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
-from oa_rl_gazebo.pioneer import WHEELS
-from oa_rl_gazebo.robot_sdf import BASE, IMAGE, MODEL, REST_HEIGHT, SCAN
+from oa_rl_gazebo.robot_sdf import IMAGE, MODEL, REST_HEIGHT, SCAN
 from oa_rl_gazebo.window import Window
 from oa_rl_gazebo.world_sdf import Timing, world_sdf
 
@@ -29,7 +33,11 @@ class GazeboSimulator:
     _is_open: ClassVar[bool] = False
 
     def __init__(
-        self, task: TaskConfig, view: View | None = None, timing: Timing | None = None
+        self,
+        task: TaskConfig,
+        view: View | None = None,
+        timing: Timing | None = None,
+        seed: int = 0,
     ) -> None:
         if GazeboSimulator._is_open:
             raise RunError("a process can run one Gazebo at a time; close the other first")
@@ -39,7 +47,11 @@ class GazeboSimulator:
         self._physics_steps = timing.physics_steps
         self._physics_step = task.rules.decision_period / timing.physics_steps
         self._pacer = Pacer(0.0)
-        self._wheel_rates = (0.0, 0.0)
+        self._plant = build_plant(task, timing.physics_steps)
+        self._beams = build_beams(task.robot.laser)
+        self._streams = seed_streams(seed)
+        self._command = (0.0, 0.0)
+        self._gate_stopped = False
         self._teleport: Pose | None = None
         # The server's entities, found at the first physics step.
         self._ecm: Any = None
@@ -66,16 +78,18 @@ class GazeboSimulator:
             self.close()
             raise
         self._pacer = Pacer(view.speed)
+        gate_would_stop(self._plant, self._pose(), 0.0, 0.0)  # Compiles, outside of any step.
 
     def reset(self, pose: Pose) -> Readings:
-        self._teleport, self._wheel_rates = pose, (0.0, 0.0)
+        self._teleport, self._command, self._gate_stopped = pose, (0.0, 0.0), False
+        come_to_rest(self._plant.drivetrain, self._streams)
         self._advance()
         self._teleport, self._reset_at = None, self._now
         return self._read()
 
     def step(self, speed: float, turn_rate: float) -> Readings:
         check_velocity(speed, turn_rate)
-        self._wheel_rates = self._robot.wheel_rates(speed, turn_rate)
+        self._command = float(speed), float(turn_rate)
         self._advance()
         return self._read()
 
@@ -116,7 +130,10 @@ class GazeboSimulator:
             x, y, heading = self._teleport
             pose = self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading)
             self._model.set_world_pose_cmd(ecm, pose)
-        for joint, rate in zip(self._joints, self._wheel_rates, strict=True):
+        elif self._plant.sweep.is_on and any(self._command):
+            self._gate_stopped |= gate_would_stop(self._plant, self._pose(), *self._command)
+        rates = self._robot.wheel_rates(*respond(self._plant.drivetrain, *self._command))
+        for joint, rate in zip(self._joints, rates, strict=True):
             joint.set_velocity(ecm, [rate])
 
     def _find_entities(self, ecm: Any) -> None:
@@ -125,14 +142,19 @@ class GazeboSimulator:
         self._joints = [sim.Joint(model.joint_by_name(ecm, f"{wheel}_joint")) for wheel in WHEELS]
         self._ecm, self._model, self._base = ecm, model, sim.Link(model.link_by_name(ecm, BASE))
 
+    def _pose(self) -> Pose:
+        pose = self._base.world_pose(self._ecm)
+        return Pose(pose.x(), pose.y(), pose.yaw())
+
     def _read(self) -> Readings:
         if missing := self._inbox.missing(self._now, self._reset_at, _PATIENCE):
             raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {_PATIENCE:.0f} s")
         scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
-        pose = self._base.world_pose(self._ecm)
+        ranges = np.array(scan.ranges, np.float32)
+        add_noise(self._beams, ranges, self._streams)
         return Readings(
-            Pose(pose.x(), pose.y(), pose.yaw()),
-            self._inbox.last_bump > self._reset_at,
-            np.array(scan.ranges, np.float32),
+            self._pose(),
+            self._gate_stopped or self._inbox.last_bump > self._reset_at,
+            ranges,
             np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3),
         )

@@ -15,12 +15,11 @@ from oa_rl_core.config.world import (
     Polygon,
     World,
 )
-from oa_rl_gazebo.markup import document, group, leaves, tag
-from oa_rl_gazebo.pioneer import Rgb, Solid, fence
+from oa_rl_core.description.markup import document, group, leaves, tag
+from oa_rl_core.description.pioneer import Rgb, Solid, fence, rgba
+from oa_rl_core.simulation.drivetrain import ticks_in
 from oa_rl_gazebo.robot_sdf import GRIP, robot_model
-from oa_rl_gazebo.sdf_parts import Layer, collision, material, rgba, surface, visual
-
-_LONGEST_PHYSICS_STEP = 0.05
+from oa_rl_gazebo.sdf_parts import Layer, collision, material, surface, visual
 
 
 class Timing(NamedTuple):
@@ -32,8 +31,7 @@ class Timing(NamedTuple):
     @classmethod
     def fastest(cls, task: TaskConfig) -> "Timing":
         """The longest step that keeps to exact arcs, and one frame for each decision."""
-        period = task.rules.decision_period
-        return cls(max(2, math.ceil(round(period / _LONGEST_PHYSICS_STEP, 6))))
+        return cls(ticks_in(task.rules.decision_period))
 
 
 def sdf_document(content: Element) -> str:

@@ -11,7 +11,7 @@ from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.perception import fill_state
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.progress import show_progress
-from oa_rl_core.task.environment import AT_REST
+from oa_rl_core.task.arena import AT_REST
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.episodes import blank_episodes, close_episode, note_pose, note_step
 from oa_rl_core.training.evaluation import EvaluationJob

@@ -17,6 +17,7 @@ class Laser(Settings):
     field_of_view: float = Field(ge=180, le=360)
     range_min: Length
     range_max: Length
+    noise: float = Field(0.0, ge=0, le=1, description="The standard deviation of a range.")
 
     @property
     def angle_min(self) -> float:
@@ -47,6 +48,26 @@ class Camera(Settings):
         return self.columns / 2 / math.tan(math.radians(self.field_of_view) / 2)
 
 
+class Drive(Settings):
+    acceleration: float = Field(ge=0.01, le=100)
+    turn_acceleration: float = Field(ge=1, le=10_000)
+    delay: float = Field(0.0, ge=0, le=2)
+    variation: float = Field(
+        0.0, ge=0, le=0.5, description="Of speeds and accelerations, as a share."
+    )
+    delay_variation: float = Field(0.0, ge=0, le=2)
+
+    @property
+    def longest_delay(self) -> float:
+        return self.delay + self.delay_variation
+
+
+class Gate(Settings):
+    margin: float = Field(ge=0.01, le=1)
+    max_speed: float = Field(gt=0, le=2)
+    max_turn_rate: float = Field(gt=0, le=360)
+
+
 class Robot(Settings):
     name: Name = "unnamed"
     outline: Outline
@@ -56,6 +77,8 @@ class Robot(Settings):
     full_speed: float = Field(gt=0, le=10, description="A wheel's speed at power 1, in m/s.")
     laser: Laser
     camera: Camera
+    drive: Drive | None = None  # Without one, the robot changes speed at once.
+    gate: Gate | None = None
 
     @property
     def reach(self) -> float:
@@ -81,6 +104,8 @@ class Robot(Settings):
 
     @model_validator(mode="after")
     def _check_mountings(self) -> Self:
+        if self.gate and not self.drive:
+            raise ValueError("a gate needs the drive's limits; add drive")
         for part, x in (("axle", 0.0), ("laser", self.laser.x), ("camera", self.camera.x)):
             if not contains(self.outline, (x, 0.0)):
                 raise ValueError(f"the {part} must be inside the outline")

@@ -28,13 +28,14 @@ def beam_sectors(beams: int, angle_min: float, angle_increment: float, sectors: 
 
 
 @compiled
-def _reduce(
+def reduce_scan(
     ranges: Singles,
     sector_of: Integers,
     limits: tuple[np.float32, np.float32],
     nearest: Singles,
     valid_lead: Integers,
 ) -> None:
+    """Lower `nearest` to each sector's returns, and count its valid less its invalid beams."""
     range_min, range_max = limits
     for beam, sector in enumerate(sector_of):
         if sector == OUTSIDE:
@@ -71,6 +72,6 @@ def sector_ranges(
     nearest = np.full(sectors, np.inf, np.float32)
     valid_lead = np.zeros(sectors, np.int64)
     limits = np.float32(max(range_min, 0)), np.float32(range_max)
-    _reduce(readings, sector_of, limits, nearest, valid_lead)
+    reduce_scan(readings, sector_of, limits, nearest, valid_lead)
     nearest[(nearest >= max_range) & (valid_lead <= 0)] = 0
     return np.minimum(nearest, np.float32(max_range))

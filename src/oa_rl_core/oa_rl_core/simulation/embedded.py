@@ -5,42 +5,47 @@ import numpy as np
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, frame_at
 from oa_rl_core.simulation.camera import build_lens, look, paint
+from oa_rl_core.simulation.drivetrain import come_to_rest
 from oa_rl_core.simulation.interface import Readings, check_velocity
-from oa_rl_core.simulation.laser import build_beams, scan
-from oa_rl_core.simulation.motion import build_body, drive
+from oa_rl_core.simulation.laser import add_noise, build_beams, scan
 from oa_rl_core.simulation.pacing import Pacer
-from oa_rl_core.simulation.scene import build_scene
+from oa_rl_core.simulation.plant import advance, build_plant
+from oa_rl_core.streams import seed_streams
 
 
 class EmbeddedSimulator:
-    def __init__(self, task: TaskConfig, speed: float = 0.0) -> None:
+    def __init__(self, task: TaskConfig, speed: float = 0.0, seed: int = 0) -> None:
+        self._streams = seed_streams(seed)
         self._period = task.rules.decision_period
         self._pacer = Pacer(speed)
-        self._scene = build_scene(task.world)
-        self._body = build_body(task.robot)
+        self._plant = build_plant(task)
         self._beams = build_beams(task.robot.laser)
         self._lens = build_lens(task.robot.camera)
         self._pose = Pose(*task.world.starts[0], 0.0)
+        self._bumped = False
 
     def reset(self, pose: Pose) -> Readings:
         self._pose = Pose(*map(float, pose))
-        return self._read(bumped=False)
+        self._bumped = False
+        come_to_rest(self._plant.drivetrain, self._streams)
+        return self._read()
 
     def step(self, speed: float, turn_rate: float) -> Readings:
         check_velocity(speed, turn_rate)
-        self._pose, bumped = drive(
-            self._scene, self._body, self._pose, float(speed), float(turn_rate), self._period
-        )
-        return self._read(bumped)
+        if not self._bumped:
+            command = float(speed), float(turn_rate)
+            self._pose, self._bumped = advance(self._plant, self._pose, *command)
+        return self._read()
 
     def close(self) -> None:
         """Nothing is held."""
 
-    def _read(self, bumped: bool) -> Readings:
+    def _read(self) -> Readings:
         self._pacer.wait(self._period)
         frame = frame_at(self._pose)
         ranges = np.full(len(self._beams.bins), np.inf, np.float32)
-        scan(self._scene, self._beams, frame, ranges)
+        scan(self._plant.scene, self._beams, frame, ranges)
+        add_noise(self._beams, ranges, self._streams)
         column_counts = np.empty(len(self._lens.cos), np.int64)
-        look(self._scene, self._lens, frame, column_counts)
-        return Readings(self._pose, bumped, ranges, paint(column_counts, self._lens.rows))
+        look(self._plant.scene, self._lens, frame, column_counts)
+        return Readings(self._pose, self._bumped, ranges, paint(column_counts, self._lens.rows))

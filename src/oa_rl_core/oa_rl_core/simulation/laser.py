@@ -10,6 +10,7 @@ from oa_rl_core.config.robot import Laser
 from oa_rl_core.geometry import Frame, ahead, ray_to_circle, ray_to_segment
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.scene import Circle, Scene, Wall, circle_from, wall_from
+from oa_rl_core.streams import Stream, Streams, normal
 
 _ROUNDING = 1e-9  # Radians by which a shape's span is widened.
 
@@ -25,6 +26,7 @@ class Beams(NamedTuple):
     height: float
     range_min: float
     range_max: float
+    noise: float
 
 
 def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
@@ -46,6 +48,7 @@ def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
         height=laser.height,
         range_min=laser.range_min,
         range_max=laser.range_max,
+        noise=laser.noise,
     )
 
 
@@ -106,3 +109,13 @@ def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
         faces_laser = wall.ax * wall.by < wall.ay * wall.bx
         if wall.height > beams.height and faces_laser and max(wall.ax, wall.bx) >= rear:
             _scan_wall(beams, wall, nearest)
+
+
+@compiled
+def add_noise(beams: Beams, ranges: Singles, streams: Streams) -> None:
+    if beams.noise == 0:
+        return
+    for beam in range(len(ranges)):
+        if abs(ranges[beam]) < math.inf:
+            noisy = ranges[beam] + beams.noise * normal(streams, Stream.NOISE)
+            ranges[beam] = max(noisy, beams.range_min)

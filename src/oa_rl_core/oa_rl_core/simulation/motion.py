@@ -18,10 +18,12 @@ CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
 class Body(NamedTuple):
     sides: Doubles  # Rows of ax, ay, bx, by around the outline.
     reach: float
+    margin: float  # By which the outline is grown.
 
 
-def build_body(robot: Robot) -> Body:
-    return Body(np.array([(*a, *b) for a, b in edges(robot.outline)], np.float64), robot.reach)
+def build_body(robot: Robot, margin: float = 0.0) -> Body:
+    sides = np.array([(*a, *b) for a, b in edges(robot.outline)], np.float64)
+    return Body(sides, robot.reach, margin)
 
 
 @compiled
@@ -35,7 +37,7 @@ def _distance_to_outline(body: Body, x: float, y: float) -> float:
 @compiled
 def clearance(scene: Scene, body: Body, pose: Pose, horizon: float) -> float:
     """The gap around an outline that overlaps nothing, or `horizon` if that is less."""
-    frame, gap = frame_at(pose), horizon
+    frame, gap = frame_at(pose), horizon + body.margin
     for index in range(len(scene.circles)):
         x, y, radius, _ = circle_from(frame, scene, index)
         if x * x + y * y < (gap + radius + body.reach) ** 2:
@@ -46,7 +48,7 @@ def clearance(scene: Scene, body: Body, pose: Pose, horizon: float) -> float:
             gap = min(gap, _distance_to_outline(body, ax, ay), _distance_to_outline(body, bx, by))
             for side in body.sides:
                 gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))
-    return gap
+    return gap - body.margin
 
 
 @compiled

@@ -12,10 +12,9 @@ from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import count_goal_pixels, fill_state, goal_strip, sector_ranges
 from oa_rl_core.simulation.interface import Readings, Simulator
 from oa_rl_core.streams import Streams, seed_streams
-from oa_rl_core.task.arena import build_arena, sense, take_action
+from oa_rl_core.task.arena import AT_REST, build_arena, place, take_action
 from oa_rl_core.task.rules import Outcome, draw_start, judge
 
-AT_REST = (0.0, 0.0)
 _LABELS = tuple(outcome.label for outcome in Outcome)
 
 
@@ -81,11 +80,11 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             self._pose, state = readings.pose, perceive(self.task, readings, AT_REST)
         else:
             state = np.empty(self._state_size, np.float32)
-            sense(self._arena, self._pose, AT_REST, state)
+            place(self._arena, self._pose, self._streams, state)
         return state, {"outcome": _LABELS[Outcome.RUNNING], "pose": self._pose}
 
     def step(self, action: int | np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
-        if self._steps is None:
+        if self._steps is None or self._streams is None:
             raise gymnasium.error.ResetNeeded("no episode is under way; call reset()")
         index, steps = int(action), self._steps + 1
         if index != action or not 0 <= index < len(self.task.actions):
@@ -97,7 +96,9 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             outcome, reward = judge(self._arena.referee, pose, readings.bumped, steps)
         else:
             state = np.empty(self._state_size, np.float32)
-            pose, outcome, reward = take_action(self._arena, self._pose, index, steps, state)
+            pose, outcome, reward = take_action(
+                self._arena, self._pose, index, steps, self._streams, state
+            )
         has_ended, timed_out = outcome != Outcome.RUNNING, outcome == Outcome.TIMEOUT
         self._pose, self._steps = pose, None if has_ended else steps
         info = {"outcome": _LABELS[outcome], "pose": pose}

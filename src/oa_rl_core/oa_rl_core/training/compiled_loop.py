@@ -10,7 +10,7 @@ from oa_rl_core.learning.decisions import Mind, act, end_episode, observe
 from oa_rl_core.learning.reuse import SOURCE
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.streams import Streams, seed_streams
-from oa_rl_core.task.arena import Arena, build_arena, sense, take_action
+from oa_rl_core.task.arena import Arena, build_arena, place, take_action
 from oa_rl_core.task.rules import Outcome, draw_start
 from oa_rl_core.training.episodes import Episodes, blank_episodes, note_pose, note_step
 
@@ -21,11 +21,12 @@ _STEPS_PER_CHUNK = 100_000
 def _play(arena: Arena, mind: Mind, streams: Streams, state: Singles, episodes: Episodes) -> None:
     for row in range(len(episodes.outcomes)):
         pose, outcome = draw_start(arena.referee, streams), Outcome.RUNNING.value
-        sense(arena, pose, (0.0, 0.0), state)
+        place(arena, pose, streams, state)
         note_pose(episodes, row, pose)
         while outcome == Outcome.RUNNING.value:
             action = act(mind, state)
-            pose, outcome, reward = take_action(arena, pose, action, episodes.steps[row] + 1, state)
+            steps = episodes.steps[row] + 1
+            pose, outcome, reward = take_action(arena, pose, action, steps, streams, state)
             observe(mind.memory, reward)
             note_step(episodes, row, action, reward, pose)
         episodes.outcomes[row] = outcome

@@ -12,6 +12,7 @@ Rgb = tuple[int, int, int]
 RED, BLACK, GREY = (190, 25, 20), (30, 30, 32), (150, 150, 155)
 YELLOW, BLUE = (235, 190, 30), (25, 110, 200)
 
+BASE = "base_link"
 WHEELS = {"left_wheel": 1, "right_wheel": -1}  # The side of the robot that each is on.
 CASTER_RADIUS = 0.035
 _ON_ITS_SIDE = math.pi / 2
@@ -31,6 +32,10 @@ class Solid(NamedTuple):
         if self.kind == "box":
             return {"size": self.size}
         return dict(zip(("radius", "length"), self.size, strict=False))
+
+
+def rgba(colour: Rgb, brightness: float = 1.0) -> tuple[float, ...]:
+    return (*(round(brightness * channel / 255, 3) for channel in colour), 1)
 
 
 def fence(

@@ -4,10 +4,16 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from oa_rl_core.config.robot import Robot
-from oa_rl_gazebo.markup import document, tag
-from oa_rl_gazebo.pioneer import WHEELS, Solid, body_solids, wheel_position, wheel_solids
-from oa_rl_gazebo.robot_sdf import BASE
-from oa_rl_gazebo.sdf_parts import rgba
+from oa_rl_core.description.markup import document, tag
+from oa_rl_core.description.pioneer import (
+    BASE,
+    WHEELS,
+    Solid,
+    body_solids,
+    rgba,
+    wheel_position,
+    wheel_solids,
+)
 
 
 def _link(name: str, solids: Iterable[Solid] = ()) -> Element:
@@ -30,11 +36,18 @@ def _mounted(link: Element, position: tuple[float, float, float]) -> tuple[Eleme
     return link, tag("joint", *ends, name=f"{name}_joint", type="fixed")
 
 
+def mountings(robot: Robot) -> dict[str, tuple[float, float, float]]:
+    """Where each link is on the base."""
+    return {wheel: wheel_position(robot, wheel) for wheel in WHEELS} | {
+        "laser": (robot.laser.x, 0.0, robot.laser.height),
+        "camera": (robot.camera.x, 0.0, robot.camera.height),
+    }
+
+
 def robot_urdf(robot: Robot) -> str:
     mounted = [
-        *(_mounted(_link(w, wheel_solids(robot)), wheel_position(robot, w)) for w in WHEELS),
-        _mounted(_link("laser"), (robot.laser.x, 0, robot.laser.height)),
-        _mounted(_link("camera"), (robot.camera.x, 0, robot.camera.height)),
+        _mounted(_link(name, wheel_solids(robot) if name in WHEELS else ()), position)
+        for name, position in mountings(robot).items()
     ]
     parts = [part for pair in mounted for part in pair]
     return document(tag("robot", _link(BASE, body_solids(robot)), *parts, name=robot.name))

@@ -1,0 +1,1 @@
+"""What the robot looks like, for Gazebo and RViz alike."""

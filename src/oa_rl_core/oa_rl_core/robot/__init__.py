@@ -1,0 +1,1 @@
+"""What a physical robot needs: the safety gate, and arrival without a position oracle."""

@@ -1,0 +1,84 @@
+"""How a real robot answers a command: late, gradually, and a little differently each episode."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.arrays import Doubles
+from oa_rl_core.config.robot import Drive
+from oa_rl_core.jit import compiled
+from oa_rl_core.streams import Stream, Streams, uniform
+
+_LONGEST_TICK = 0.05
+_SPEED_GAIN, _TURN_GAIN, _ACCELERATION_GAIN, _DELAY = range(4)
+
+
+class Drivetrain(NamedTuple):
+    is_ideal: bool
+    tick: float
+    acceleration: float
+    turn_acceleration: float
+    delay: float
+    variation: float
+    delay_variation: float
+    drawn: Doubles  # This episode's gains and delay.
+    commands: Doubles  # The last ticks' speeds and turn rates, newest first.
+    velocity: Doubles
+
+
+def ticks_in(period: float) -> int:
+    """Into how many steps a decision is cut."""
+    return max(2, math.ceil(round(period / _LONGEST_TICK, 6)))
+
+
+def build_drivetrain(drive: Drive | None, tick: float) -> Drivetrain:
+    limits = drive or Drive(acceleration=1, turn_acceleration=1)
+    return Drivetrain(
+        is_ideal=drive is None,
+        tick=tick,
+        acceleration=limits.acceleration,
+        turn_acceleration=math.radians(limits.turn_acceleration),
+        delay=limits.delay,
+        variation=limits.variation,
+        delay_variation=limits.delay_variation,
+        drawn=np.array([1.0, 1.0, 1.0, limits.delay]),
+        commands=np.zeros((2 + math.ceil(limits.longest_delay / tick), 2)),
+        velocity=np.zeros(2),
+    )
+
+
+@compiled
+def come_to_rest(drivetrain: Drivetrain, streams: Streams) -> None:
+    """Begin an episode, as a robot drawn afresh from the profile's variation."""
+    if drivetrain.is_ideal:
+        return
+    drivetrain.commands[:] = 0
+    drivetrain.velocity[:] = 0
+    for gain in (_SPEED_GAIN, _TURN_GAIN, _ACCELERATION_GAIN):
+        drivetrain.drawn[gain] = 1 + drivetrain.variation * (2 * uniform(streams, Stream.ROBOT) - 1)
+    lateness = drivetrain.delay_variation * (2 * uniform(streams, Stream.ROBOT) - 1)
+    drivetrain.drawn[_DELAY] = max(0.0, drivetrain.delay + lateness)
+
+
+@compiled
+def approach(value: float, target: float, most: float) -> float:
+    return value + min(max(target - value, -most), most)
+
+
+@compiled
+def respond(drivetrain: Drivetrain, speed: float, turn_rate: float) -> tuple[float, float]:
+    """Take one tick's command, and return the mean velocity over that tick."""
+    if drivetrain.is_ideal:
+        return speed, turn_rate
+    commands, velocity, drawn = drivetrain.commands, drivetrain.velocity, drivetrain.drawn
+    for age in range(len(commands) - 1, 0, -1):
+        commands[age, 0], commands[age, 1] = commands[age - 1, 0], commands[age - 1, 1]
+    commands[0, 0], commands[0, 1] = speed, turn_rate
+    due = commands[int(drawn[_DELAY] / drivetrain.tick + 0.5)]
+    effort, before = drawn[_ACCELERATION_GAIN] * drivetrain.tick, (velocity[0], velocity[1])
+    velocity[0] = approach(before[0], due[0] * drawn[_SPEED_GAIN], effort * drivetrain.acceleration)
+    velocity[1] = approach(
+        before[1], due[1] * drawn[_TURN_GAIN], effort * drivetrain.turn_acceleration
+    )
+    return (before[0] + velocity[0]) / 2, (before[1] + velocity[1]) / 2
