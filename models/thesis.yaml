@@ -13,6 +13,6 @@ outline:
 height: 0.237
 wheel_radius: 0.0975
 wheel_separation: 0.313
-full_speed: 2.8  # The one fitted value: see docs/reproduction.md.
+full_speed: 2.8  # Fitted: see docs/reproduction.md.
 laser: {x: 0, height: 0.3, beams: 361, field_of_view: 180, range_min: 0.05, range_max: 8}
 camera: {x: 0, height: 0.5, columns: 320, rows: 240, field_of_view: 58}

@@ -7,7 +7,13 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={
-        NAME: ["py.typed", "data/*/*.yaml", "reports/templates/*", "studies/published/*"]
+        NAME: [
+            "py.typed",
+            "data/*/*.yaml",
+            "data/rviz/*",
+            "reports/templates/*",
+            "studies/published/*",
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

@@ -1,7 +1,17 @@
 from setuptools import find_packages, setup
 
 NAME = "oa_rl_nodes"
-NODES = ("control_agent", "episode_supervisor", "goal_detector", "laser_downsampler")
+NODES = (
+    "control_agent",
+    "episode_supervisor",
+    "goal_detector",
+    "laser_downsampler",
+    "recorder",
+    "robot_supervisor",
+    "safety_gate",
+    "tf_broadcaster",
+    "visualiser",
+)
 
 setup(
     name=NAME,

@@ -76,7 +76,7 @@ def test_a_node_that_dies_ends_the_run_and_is_named(tmp_path):
 
 def test_a_topic_that_stays_silent_is_named(trained, monkeypatch, capfd):
     monkeypatch.setattr(graph, "PATIENCE", 12.0)
-    incomplete = graph.Graph(plan_evaluation({"policy": trained.path}))
+    incomplete = graph.simulation_graph(plan_evaluation({"policy": trained.path}))
     incomplete.nodes = [node for node in incomplete.nodes if node.name != "laser_downsampler"]
     with pytest.raises(RunError, match="control_agent ended early"):
         run_graph(incomplete)
@@ -88,7 +88,7 @@ def test_the_graph_evaluates_as_the_compiled_loop_does(trained, capfd):
 
     plan = plan_evaluation({"policy": trained.path, "episodes": 15, "seed": 4})
     play(job := EvaluationJob(plan.config, load_policy(plan.policy)))
-    run_graph(graph.Graph(plan))
+    run_graph(graph.simulation_graph(plan))
     log = capfd.readouterr().err
     assert all(line in log for line in job.describe())
 

@@ -20,10 +20,10 @@ def test_each_switch_comes_at_the_first_decline_and_is_marked(tmp_path):
     run = train(load_config(transfer="adaptive", episodes=1500), tmp_path / "adaptive")
     source, target = read_rows(run.source_episodes), read_rows(run.episodes)
     transfer, reuse = read_rows(run.switches)
-    assert len(source) == int(transfer["source_episodes"]) == first_decline(source, 100)
+    assert len(source) == int(transfer["source_episodes"]) == first_decline(source, 150)
     assert len(target) == 1500
     switched = int(reuse["episode"])
-    assert switched == first_decline(target, 100)
+    assert switched == first_decline(target, 150)
     assert {row["policy"] for row in target[:switched]} == {"target"}
     assert {row["policy"] for row in target[switched:]} == {"source", "target"}
     assert "policy transferred" in run.report.read_text()

@@ -4,7 +4,9 @@ from support import ROOT
 from oa_rl_core.config.study import load_study
 from oa_rl_core.errors import InputError
 from oa_rl_core.runs.tables import read_rows, write_rows
+from oa_rl_core.studies.comparisons import against_baselines
 from oa_rl_core.studies.reproduction import check_is_reproduction
+from oa_rl_core.studies.results import Results
 
 
 def from_text(folder, text):
@@ -65,6 +67,8 @@ def test_experiments_are_crossed_with_the_grid_over_the_base(tmp_path):
         ("grid: {actions: [3, 3]}", "given twice"),
         ("{base: {sarsa.alpha: 0.1}, grid: {sarsa.alpha.start: [1]}}", "has no parts"),
         ("scenarios: [1, 1]", "given twice"),
+        ("", "nothing to study"),
+        ("base: {sarsa.gain: 1, sarsa: {gain: 2}}", "sarsa.gain is given twice"),
         ("scenarios: 0", "a count from 1"),
         ("base: {episodes: 10000000}\nscenarios: 100", "limit"),
         ("grid: {" + ", ".join(f"k{n}: [1, 2]" for n in range(60)) + "}", "limit of 1,000"),
@@ -74,6 +78,18 @@ def test_experiments_are_crossed_with_the_grid_over_the_base(tmp_path):
 def test_a_fault_names_the_file_and_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=f"mine.yaml: .*{message}"):
         from_text(tmp_path, text)
+
+
+def test_a_whole_robot_does_not_undo_a_change_to_its_part(tmp_path):
+    study = from_text(tmp_path, "grid: {robot.full_speed: [1, 2], robot: [thesis]}")
+    assert [experiment.config.robot.full_speed for experiment in study.experiments] == [1, 2]
+
+
+def test_a_baseline_differs_in_the_algorithm_alone_if_one_does(tmp_path):
+    study = from_text(tmp_path, "grid: {sarsa.gamma: [1, 0.9], transfer: [base, r]}")
+    results = [Results(e.name, e.config, e.changes, {}) for e in study.experiments]
+    pairs = [(results.index(a), results.index(b)) for a, b in against_baselines(results)]
+    assert pairs == [(1, 0), (2, 0), (3, 2)]
 
 
 def test_text_in_a_table_is_never_a_formula(tmp_path):

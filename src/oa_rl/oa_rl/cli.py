@@ -27,6 +27,8 @@ World = Annotated[str | None, _option("world", "NAME|FILE")]
 Robot = Annotated[str | None, _option("robot", "NAME|FILE")]
 Seed = Annotated[str | None, _option("seed", "N")]
 Speed = Annotated[str | None, _option("speed", "FACTOR")]
+Policy = Annotated[str, typer.Argument(help=HELP["policy"], metavar="POLICY_OR_RUN")]
+Episodes = Annotated[str, typer.Option(help=HELP["episodes"], metavar="N")]
 Gui = Annotated[bool, typer.Option("--gui", help=HELP["gui"])]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 
@@ -51,6 +53,8 @@ def train(
     config: Annotated[str | None, _option("config", "FILE")] = None,
     gui: Gui = False,
     speed: Speed = None,
+    rviz: Annotated[bool, typer.Option("--rviz", help=HELP["rviz"] + " Implies --ros.")] = False,
+    record: Annotated[bool, typer.Option("--record", help="Write a bag. Implies --ros.")] = False,
     ros: Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -65,8 +69,8 @@ def train(
 
 @app.command("eval")
 def evaluate(
-    policy: Annotated[str, typer.Argument(help=HELP["policy"], metavar="POLICY_OR_RUN")],
-    episodes: Annotated[str, typer.Option(help=HELP["episodes"], metavar="N")] = "1000",
+    policy: Policy,
+    episodes: Episodes = "1000",
     seed: Seed = None,
     sim: Sim = None,
     world: World = None,
@@ -120,6 +124,53 @@ def compare(
     from oa_rl import study_commands
 
     _print(*study_commands.compare(runs, out, threshold), as_json)
+
+
+@app.command()
+def show(
+    policy: Policy,
+    episodes: Episodes = "5",
+    seed: Seed = None,
+    world: World = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Default: beside the policy.")
+    ] = None,
+) -> None:
+    """Make an animated GIF of a policy's greedy episodes."""
+    options = {name: value for name, value in locals().items() if name in HELP}
+    from oa_rl import robot_commands
+
+    print(robot_commands.show(options))
+
+
+@app.command()
+def rehearse(
+    policy: Policy,
+    driver: Annotated[str, _option("driver", "NAME|FILE")],
+    episodes: Episodes = "20",
+    seed: Seed = None,
+    sim: Annotated[str, typer.Option(metavar="NAME", help="gazebo or embedded.")] = "gazebo",
+    world: World = None,
+    robot: Robot = None,
+    gui: Gui = False,
+    as_json: Json = False,
+) -> None:
+    """Run the robot's whole graph in real time, with a simulator in place of its driver."""
+    options = {name: value for name, value in locals().items() if name in HELP}
+    from oa_rl import robot_commands
+
+    _print(*robot_commands.rehearse(options), as_json)
+
+
+@app.command()
+def colour(
+    photo: Annotated[str, typer.Argument(help="A photo with the goal in its middle.")],
+    as_json: Json = False,
+) -> None:
+    """Pick the goal's colour range, for a driver preset."""
+    from oa_rl import robot_commands
+
+    _print(*robot_commands.colour(photo), as_json)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from oa_rl.graph import Graph, check_ros_is_installed
-from oa_rl.plans import EvaluationPlan, Options, TrainingPlan, plan_evaluation, plan_training
+from oa_rl.graph import simulation_graph
+from oa_rl.plans import Options, Plan, check_ros_is_installed, plan_evaluation, plan_training
 from oa_rl.processes import run_graph
 from oa_rl.simulators import open_simulator
 from oa_rl_core.errors import RunError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from oa_rl_core.training.job import Job
 
 
-def _play(plan: TrainingPlan | EvaluationPlan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
+def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
     from oa_rl_core.training.job import play
 
     with contextlib.ExitStack() as stack:
@@ -31,20 +31,23 @@ def _play(plan: TrainingPlan | EvaluationPlan, build_job: Callable[[], "Job"]) -
 
 
 def train(options: Options, through_ros: bool) -> dict[str, Any]:
+    through_ros = through_ros or bool(options.get("rviz") or options.get("record"))
     if through_ros:
         check_ros_is_installed()
     with interrupt_once():
         plan = plan_training(options, "embedded", to_stderr)
+        folder = plan.folder
+        assert folder
         try:
             if not through_ros:
                 from oa_rl_core.training.run import TrainingJob
 
-                return _play(plan, lambda: TrainingJob(plan.folder, show_progress()))
-            run_graph(Graph(plan, prints_result=False))
+                return _play(plan, lambda: TrainingJob(folder, show_progress()))
+            run_graph(simulation_graph(plan, prints_result=False))
         except KeyboardInterrupt:
-            to_stderr(f"Stopped. What was done so far is in {plan.folder.path}")
+            to_stderr(f"Stopped. What was done so far is in {folder.path}")
             raise
-    result = summarise(plan.folder) if plan.folder.report.exists() else {"episodes": 0}
+    result = summarise(folder) if folder.report.exists() else {"episodes": 0}
     if result["episodes"] < plan.config.episodes:
         raise RunError(f"control_agent was stopped after {result['episodes']} episodes")
     return result
@@ -56,5 +59,6 @@ def evaluate(options: Options) -> dict[str, Any]:
         from oa_rl_core.training.evaluation import EvaluationJob
 
         return _play(
-            plan, lambda: EvaluationJob(plan.config, load_policy(plan.policy), show_progress())
+            plan,
+            lambda: EvaluationJob(plan.config, load_policy(options["policy"]), show_progress()),
         )

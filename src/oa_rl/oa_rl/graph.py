@@ -1,6 +1,7 @@
-"""The ROS graph of a simulated run, described once for the launch files and for `--ros`."""
+"""The ROS graphs, described once for the launch files and for `oa-rl`."""
 
-import importlib.util
+import shutil
+import sys
 import tempfile
 import uuid
 from pathlib import Path
@@ -8,70 +9,124 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from oa_rl.plans import EvaluationPlan, TrainingPlan
-from oa_rl_core.errors import InputError
+from oa_rl.plans import Plan
+from oa_rl_core.config.files import DATA
+from oa_rl_core.runs.folder import write_atomically
 
 AGENT = "control_agent"
-PATIENCE = 120.0  # Seconds without a message, after which the agent gives a run up.
+PATIENCE = 120.0  # Seconds without a message, after which the agent gives a simulation up.
 SECONDS_TO_STOP = 30  # For a node that has been asked to; the agent still writes its report.
-
-_MODULES = {
-    "simulator": "oa_rl.simulators",
-    "laser_downsampler": "oa_rl_nodes.laser_downsampler",
-    "goal_detector": "oa_rl_nodes.goal_detector",
-    "episode_supervisor": "oa_rl_nodes.episode_supervisor",
-    AGENT: "oa_rl_nodes.control_agent",
-}
+RVIZ_CONFIG = DATA / "rviz" / "oa_rl.rviz"
 
 
 class NodeSpec(NamedTuple):
     name: str
-    python_arguments: list[str]
+    command: list[str]
     parameters_file: Path
-
-
-def check_ros_is_installed() -> None:
-    if not importlib.util.find_spec("rclpy"):
-        raise InputError("ros: rclpy is not installed; source ROS 2, or `pip install '.[ros]'`")
+    remappings: dict[str, str]
+    is_optional: bool = False  # The run goes on without it.
 
 
 class Graph:
-    """The run is over when the agent's process ends; any other ending first is a failure."""
+    """The run is over when the leader's process ends; any other ending first is a failure."""
 
-    def __init__(self, plan: TrainingPlan | EvaluationPlan, prints_result: bool = True) -> None:
+    def __init__(self, plan: Plan, namespace: str | None = None) -> None:
         # A namespace of its own keeps a simulation from any robot, and from other simulations.
-        self.namespace = f"/oa_rl/sim_{uuid.uuid4().hex[:12]}"
+        self.namespace = namespace or f"/oa_rl/sim_{uuid.uuid4().hex[:12]}"
+        self.leader = AGENT
+        self.nodes: list[NodeSpec] = []
         self._scratch = tempfile.TemporaryDirectory(prefix="oa_rl_")
-        config, view = plan.config, plan.view
-        if isinstance(plan, TrainingPlan):
-            config_file, job = plan.folder.config, {"run": plan.folder.path}
+        self._remappings: dict[str, str] = {}
+        config = (
+            plan.folder.config if plan.folder else self.file("config.yaml", plan.config.to_yaml())
+        )
+        self._common: dict[str, Any] = {"config": config}
+        if driver := plan.driver:
+            text = yaml.safe_dump(driver.model_dump(mode="json"))
+            self._common["driver"] = self.file("driver.yaml", text)
+            theirs = driver.laser.topic, driver.camera.topic, driver.odometry
+            self._remappings = dict(zip(("scan", "image", "odom"), theirs, strict=True))
         else:
-            config_file = self._write("config.yaml", config.to_yaml())
-            job = {"policy": plan.policy, "config": config_file}
-        perception = config.perception.model_dump(mode="json")
-        laser = {name: perception.pop(name) for name in ("sectors", "max_range")}
-        patience = PATIENCE + (2 * config.rules.decision_period / view.speed if view.speed else 0)
-        parameters: dict[str, dict[str, Any]] = {
-            "simulator": {"config": config_file, **view.model_dump()},
-            "laser_downsampler": laser,
-            "goal_detector": perception,
-            "episode_supervisor": {"config": config_file},
-            AGENT: {**job, "patience": patience, "prints_result": prints_result},
-        }
-        # The others wait longer, so that the agent names a stall; but they never wait for ever.
-        common = {"lockstep": True, "patience": 2 * patience}
-        self.nodes = [self._node(name, common | own) for name, own in parameters.items()]
+            self._common["lockstep"] = True
+
+    def add(self, name: str, module: str = "", is_optional: bool = False, **own: Any) -> None:
+        # -P: a file in the working folder must not be able to shadow a module.
+        command = [sys.executable, "-P", "-m", module or f"oa_rl_nodes.{name}"]
+        self.nodes.append(
+            NodeSpec(
+                name,
+                command,
+                self._parameters(name, self._common | own),
+                self._remappings,
+                is_optional,
+            )
+        )
+
+    def add_rviz(self) -> None:
+        command = [shutil.which("rviz2") or "rviz2", "-d", str(RVIZ_CONFIG)]
+        tree = {"/tf": "view/tf", "/tf_static": "view/tf_static"}
+        parameters = self._parameters("rviz", {"use_sim_time": False})
+        self.nodes.append(NodeSpec("rviz", command, parameters, self._remappings | tree, True))
+
+    def file(self, name: str, text: str) -> Path:
+        write_atomically(path := Path(self._scratch.name, name), text.encode())
+        return path
 
     def close(self) -> None:
         self._scratch.cleanup()
 
-    def _node(self, name: str, parameters: dict[str, Any]) -> NodeSpec:
-        plain = {k: str(v.absolute()) if isinstance(v, Path) else v for k, v in parameters.items()}
+    def _parameters(self, node: str, values: dict[str, Any]) -> Path:
+        plain = {k: str(v.absolute()) if isinstance(v, Path) else v for k, v in values.items()}
         text = yaml.safe_dump({"/**": {"ros__parameters": plain}}, allow_unicode=True)
-        # -P: a file in the working folder must not be able to shadow a module.
-        return NodeSpec(name, ["-P", "-m", _MODULES[name]], self._write(f"{name}.yaml", text))
+        return self.file(f"{node}.parameters.yaml", text)
 
-    def _write(self, name: str, text: str) -> Path:
-        path = Path(self._scratch.name, name)
-        path.write_text(text, encoding="utf-8")
-        return path
+
+def _job(plan: Plan) -> dict[str, Any]:
+    return {"run": plan.folder.path} if plan.folder else {"policy": plan.policy}
+
+
+def _add_observers(graph: Graph, plan: Plan, **common: Any) -> Graph:
+    if plan.view.rviz or plan.bag:
+        graph.add("visualiser", is_optional=True, **common)
+    if plan.bag:
+        graph.add("recorder", bag=plan.bag, **common)
+    if plan.view.rviz:
+        graph.add("tf_broadcaster", is_optional=True, **common)
+        graph.add_rviz()
+    return graph
+
+
+def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
+    graph, view, period = Graph(plan), plan.view, plan.config.rules.decision_period
+    patience = PATIENCE + (2 * period / view.speed if view.speed else 0)
+    # The others wait longer, so that the agent names a stall; but they never wait for ever.
+    longer: dict[str, Any] = {"patience": 2 * patience}
+    graph.add("simulator", "oa_rl.simulators", gui=view.gui, speed=view.speed, **longer)
+    for name in ("laser_downsampler", "goal_detector", "episode_supervisor"):
+        graph.add(name, **longer)
+    graph.add(AGENT, patience=patience, prints_result=prints_result, **_job(plan))
+    return _add_observers(graph, plan, **longer)
+
+
+def robot_graph(plan: Plan, namespace: str | None, prints_result: bool = True) -> Graph:
+    graph = Graph(plan, namespace)
+    for name in ("safety_gate", "laser_downsampler", "goal_detector", "robot_supervisor"):
+        graph.add(name)
+    graph.add(AGENT, prints_result=prints_result, **_job(plan))
+    return _add_observers(graph, plan)
+
+
+def rehearsal_graph(plan: Plan, results: Path | None) -> Graph:
+    """The robot's graph, with a simulator for a robot; and with `results`, an operator too."""
+    assert plan.driver
+    # The agent has episodes to spare, so that the operator decides when the rehearsal is over.
+    endless = plan._replace(config=plan.config.with_changes(episodes=10**6))
+    graph = robot_graph(endless, namespace=None, prints_result=False)
+    name = plan.driver.command_timeout.node or "stand_in_driver"
+    graph.add(name, "oa_rl.stand_in", gui=plan.view.gui)
+    if results:
+        graph.add(
+            "rehearser", results=results, config=graph.file("rehearsal.yaml", plan.config.to_yaml())
+        )
+        graph.leader = "rehearser"
+    return graph

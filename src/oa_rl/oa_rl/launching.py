@@ -11,8 +11,9 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.logging import get_logger
 from launch_ros.actions import Node
 
-from oa_rl.graph import AGENT, SECONDS_TO_STOP, Graph, NodeSpec
-from oa_rl.options import EVAL_OPTIONS, HELP, TRAIN_OPTIONS
+from oa_rl.deployment import plan_deployment
+from oa_rl.graph import SECONDS_TO_STOP, Graph, NodeSpec, robot_graph, simulation_graph
+from oa_rl.options import DEPLOY_OPTIONS, EVAL_OPTIONS, HELP, TRAIN_OPTIONS
 from oa_rl.plans import Options, plan_evaluation, plan_training
 from oa_rl_core.errors import InputError, RunError, suggest
 from oa_rl_core.simulation.interface import has_display
@@ -22,20 +23,25 @@ _LAUNCH_OWN_ARGUMENTS = ("launch-prefix", "launch-prefix-filter")
 
 def training_description() -> LaunchDescription:
     def build(options: Options) -> Graph:
-        return Graph(plan_training(options, "gazebo", get_logger("oa_rl").info))
+        return simulation_graph(plan_training(options, "gazebo", get_logger("oa_rl").info))
 
     return _describe("train.launch.py", TRAIN_OPTIONS, build)
 
 
 def evaluation_description() -> LaunchDescription:
     def build(options: Options) -> Graph:
-        if "policy" not in options:
-            raise InputError("policy: give policy:=FILE, or a run's folder")
         options = {"sim": "gazebo", "speed": 1, "episodes": 10} | options
         is_gazebo = str(options["sim"]).lower() == "gazebo"
-        return Graph(plan_evaluation({"gui": is_gazebo and has_display()} | options))
+        return simulation_graph(plan_evaluation({"gui": is_gazebo and has_display()} | options))
 
     return _describe("eval.launch.py", EVAL_OPTIONS, build)
+
+
+def deployment_description() -> LaunchDescription:
+    def build(options: Options) -> Graph:
+        return robot_graph(*plan_deployment(options, get_logger("oa_rl").info))
+
+    return _describe("deploy.launch.py", DEPLOY_OPTIONS, build)
 
 
 def _describe(
@@ -49,7 +55,7 @@ def _describe(
         graph = build({name: given[name] for name in names if given[name]})
         atexit.register(graph.close)
         get_logger("oa_rl").info(f"Topics are under {graph.namespace}")
-        return [_node(spec, graph.namespace) for spec in graph.nodes]
+        return [_node(spec, graph) for spec in graph.nodes]
 
     arguments = [DeclareLaunchArgument(n, default_value="", description=HELP[n]) for n in names]
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
@@ -62,21 +68,22 @@ def _refuse_unknown(arguments: Sequence[str], names: Sequence[str]) -> None:
             raise InputError(f"unknown argument {name!r}; {suggest(name, names)}")
 
 
-def _node(spec: NodeSpec, namespace: str) -> Node:
+def _node(spec: NodeSpec, graph: Graph) -> Node:
     def end_the_launch(event: Any, context: LaunchContext) -> list[Shutdown]:
-        if context.is_shutdown:
+        if context.is_shutdown or spec.is_optional:
             return []
-        if spec.name != AGENT or event.returncode != 0:
+        if spec.name != graph.leader or event.returncode != 0:
             # Only an exception gives `ros2 launch` a failing exit status.
             raise RunError(f"{spec.name} ended early, with exit status {event.returncode}")
         return [Shutdown(reason="the run is over")]
 
     return Node(
-        executable=sys.executable,
-        arguments=spec.python_arguments,
+        executable=spec.command[0],
+        arguments=spec.command[1:],
+        remappings=list(spec.remappings.items()),
         name=spec.name,
         exec_name=spec.name,
-        namespace=namespace,
+        namespace=graph.namespace,
         parameters=[spec.parameters_file],
         output="screen",
         on_exit=end_the_launch,

@@ -15,7 +15,15 @@ HELP = {
     "config": "A YAML file of settings, which the other options override.",
     "gui": "Open Gazebo's window.",
     "speed": "1 is real time, 2 twice as fast; 0 is unthrottled.",
+    "rviz": "Open RViz.",
+    "record": "Write an MCAP bag: in the run's folder, or else under runs/.",
+    "driver": "rosaria2, pioneer_ros2, or a preset's YAML file.",
+    "learn": "Go on learning on the robot, and save to a new run.",
+    "namespace": "The namespace of the robot's driver. Default: /.",
     "policy": "A policy file, or a run's folder.",
 }
-TRAIN_OPTIONS = tuple(name for name in HELP if name != "policy")
-EVAL_OPTIONS = ("policy", "sim", "world", "robot", "episodes", "seed", "gui", "speed")
+_EVERYWHERE = ("robot", "episodes", "seed", "rviz", "record")
+_SIMULATED = (*_EVERYWHERE, "sim", "world", "gui", "speed")
+TRAIN_OPTIONS = ("actions", "transfer", "replay", "learner", "source", "out", "config", *_SIMULATED)
+EVAL_OPTIONS = ("policy", *_SIMULATED)
+DEPLOY_OPTIONS = ("policy", "driver", "learn", "out", "namespace", *_EVERYWHERE)

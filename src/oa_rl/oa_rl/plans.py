@@ -1,51 +1,73 @@
 """From options to a checked plan. Everything that can be refused is refused here."""
 
+import importlib.util
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from oa_rl.simulators import check_simulator
+from oa_rl_core.config.driver import Driver
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
-from oa_rl_core.errors import naming
+from oa_rl_core.errors import InputError, naming
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.runs.folder import RunFolder
-from oa_rl_core.simulation.interface import View
+from oa_rl_core.runs.folder import RunFolder, new_folder_name
+from oa_rl_core.simulation.interface import View, has_display
 
 Options = dict[str, Any]  # By the names in `options.HELP`. None is unset.
 
 
-class TrainingPlan(NamedTuple):
+class Plan(NamedTuple):
+    """To learn in a `folder`, or else to follow a `policy`; with a `driver`, on a robot."""
+
     config: RunConfig
     view: View
-    folder: RunFolder
+    folder: RunFolder | None = None
+    policy: Path | None = None
+    driver: Driver | None = None
+    bag: Path | None = None
 
 
-class EvaluationPlan(NamedTuple):
-    config: RunConfig
-    view: View
-    policy: Path
+def check_ros_is_installed() -> None:
+    if not importlib.util.find_spec("rclpy"):
+        raise InputError("ros: rclpy is not installed; source ROS 2, or `pip install '.[ros]'`")
 
 
-def _take_view(flags: Options) -> View:
+def take_view(flags: Options) -> View:
     given = {name: flags.pop(name, None) for name in View.model_fields}
-    return View.parse({name: value for name, value in given.items() if value is not None})
+    view = View.parse(given)
+    if view.rviz and not (shutil.which("rviz2") and importlib.util.find_spec("tf2_msgs")):
+        raise InputError("rviz: rviz2 is not installed; source a ROS 2 that has it")
+    if view.rviz and not has_display():
+        raise InputError("rviz: there is no display (DISPLAY is not set); turn rviz off")
+    return view
 
 
-def plan_training(options: Options, default_sim: str, say: Callable[[str], object]) -> TrainingPlan:
+def with_bag(plan: Plan) -> Plan:
+    if not plan.view.record:
+        return plan
+    if plan.folder:
+        return plan._replace(bag=plan.folder.bag)
+    return plan._replace(bag=new_folder_name("bag"))
+
+
+def plan_training(options: Options, default_sim: str, say: Callable[[str], object]) -> Plan:
     flags = dict(options)
-    view, out, file = _take_view(flags), flags.pop("out", None), flags.pop("config", None)
+    view, out, file = take_view(flags), flags.pop("out", None), flags.pop("config", None)
     config = load_config(file, defaults={"sim": default_sim}, **flags)
     check_simulator(config, view)
 
     from oa_rl_core.training.run import prepare_run
 
-    return TrainingPlan(config, view, prepare_run(config, out, say))
+    return with_bag(Plan(config, view, folder=prepare_run(config, out, say)))
 
 
-def plan_evaluation(options: Options) -> EvaluationPlan:
+def plan_evaluation(options: Options) -> Plan:
     flags = dict(options)
-    view, path = _take_view(flags), user_path(flags.pop("policy"))
+    if not flags.get("policy"):
+        raise InputError("policy: give policy:=FILE, or a run's folder")
+    view, path = take_view(flags), user_path(flags.pop("policy"))
     policy = load_policy(path)
 
     from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
@@ -54,4 +76,4 @@ def plan_evaluation(options: Options) -> EvaluationPlan:
     check_simulator(config, view)
     with naming(path):
         EvaluationJob(config, policy)
-    return EvaluationPlan(config, view, path)
+    return with_bag(Plan(config, view, policy=path))

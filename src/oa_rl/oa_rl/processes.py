@@ -3,18 +3,18 @@
 import os
 import signal
 import subprocess
-import sys
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
-from oa_rl.graph import AGENT, SECONDS_TO_STOP, Graph, NodeSpec
+from oa_rl.graph import SECONDS_TO_STOP, Graph, NodeSpec
 from oa_rl_core.errors import RunError
 from oa_rl_core.signals import deferred_signals
 
 
-def _start(node: NodeSpec, namespace: str) -> subprocess.Popen[bytes]:
-    ros_arguments = ["-r", f"__ns:={namespace}", "--params-file", str(node.parameters_file)]
+def start_node(node: NodeSpec, namespace: str) -> subprocess.Popen[bytes]:
+    remappings = {"__ns": namespace, "__node": node.name} | node.remappings
+    rules = [word for old, new in remappings.items() for word in ("-r", f"{old}:={new}")]
     return subprocess.Popen(
-        [sys.executable, *node.python_arguments, "--ros-args", *ros_arguments],
+        [*node.command, "--ros-args", *rules, "--params-file", str(node.parameters_file)],
         stdin=subprocess.DEVNULL,
         stdout=2,  # Standard output is for the result alone.
         env={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **os.environ},
@@ -32,16 +32,17 @@ def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
 
 
 def run_graph(graph: Graph) -> None:
-    """Return when the agent has ended. No process outlives this call."""
+    """Return when the graph's leader has ended. No process outlives this call."""
     processes: dict[str, subprocess.Popen[bytes]] = {}
     with ThreadPoolExecutor(len(graph.nodes)) as waiters:
         try:
             with deferred_signals():
                 for node in graph.nodes:
-                    processes[node.name] = _start(node, graph.namespace)
-            names = {waiters.submit(process.wait): name for name, process in processes.items()}
+                    processes[node.name] = start_node(node, graph.namespace)
+            needed = [node.name for node in graph.nodes if not node.is_optional]
+            names = {waiters.submit(processes[name].wait): name for name in needed}
             first = wait(names, return_when=FIRST_COMPLETED).done.pop()
-            if names[first] != AGENT or first.result() != 0:
+            if names[first] != graph.leader or first.result() != 0:
                 raise RunError(f"{names[first]} ended early, with exit status {first.result()}")
         finally:
             with deferred_signals():

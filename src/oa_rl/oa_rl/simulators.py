@@ -8,6 +8,8 @@ from oa_rl_core.simulation.interface import Simulator, View
 
 def check_simulator(config: RunConfig, view: View) -> None:
     """Refuse now what would fail once started."""
+    if config.sim == "robot":
+        raise InputError("sim: use embedded or gazebo; only deploy.launch.py drives a robot")
     if config.sim == "gazebo":
         try:
             from oa_rl_gazebo.bindings import find_gazebo

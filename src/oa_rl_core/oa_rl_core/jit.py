@@ -11,15 +11,16 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
-def _fingerprint() -> str:
+def fingerprint(containing: bytes = b"") -> str:
+    """A digest of this package's sources, or of those that contain a text."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(text for text in sources if b"@compiled" in text))
-    return digest.hexdigest()[:16]
+    return hashlib.sha256(b"".join(s for s in sources if containing in s)).hexdigest()[:16]
 
 
-FINGERPRINT = _fingerprint()  # Of the compiled sources, which decide every result.
-# A cache for each version of them, because Numba misses an edit to a callee's file.
-_CACHE = str(Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("oa_rl"), FINGERPRINT))
+# A cache for each version of the compiled sources: Numba misses an edit to a callee's file.
+_CACHE = str(
+    Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("oa_rl"), fingerprint(b"@compiled"))
+)
 
 
 def compiled(function: Function) -> Function:

@@ -1,11 +1,14 @@
-"""sectors, goal_strips, episode_status -> cmd_vel"""
+"""sectors, goal_strips, episode_status -> cmd_vel in simulation, or proposed_cmd_vel on a robot"""
 
-from pathlib import Path
+import functools
+from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image, LaserScan
+from std_msgs.msg import Float32MultiArray
 
+from oa_rl_core.arrays import Singles
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.perception import fill_state
@@ -21,9 +24,11 @@ from oa_rl_nodes import topics
 from oa_rl_nodes.messages import Status, command_message, read_status, read_strip
 from oa_rl_nodes.shell import Shell, run_node
 
+_READINGS = [topics.SECTORS, topics.GOAL_STRIPS]
+
 
 class ControlAgent(Shell):
-    """Plays a job's episodes, and ends when they have been played."""
+    """Plays a job's episodes, one decision for each status, and ends when they have been played."""
 
     def __init__(self) -> None:
         super().__init__("control_agent")
@@ -32,31 +37,50 @@ class ControlAgent(Shell):
         self._config = self._job.config
         self._record = blank_episodes(1, self._config.rules.max_steps)
         self._action = 0
-        self._send = self.sender(topics.COMMAND)
-        self.listen_together(
-            [topics.SECTORS, topics.GOAL_STRIPS, topics.EPISODE_STATUS], self._decide
-        )
+        self._expected: tuple[int, int] | None = None  # The episode and step that come next.
+        self._newest: dict[str, Any] = {}
+        self._values = self.publisher_of(topics.Q_VALUES)
+        if not self.lockstep:
+            self._job.warm_up()  # Before the gate can see an agent, and allow a start.
+        # Outside a simulation, only the gate ever speaks to a driver.
+        self._send = self.sender(topics.COMMAND if self.lockstep else topics.PROPOSED_COMMAND)
+        if self.lockstep:
+            self.listen_together([*_READINGS, topics.EPISODE_STATUS], self.decide)
+            return
+        for topic in _READINGS:
+            self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
+        self.listen(topics.EPISODE_STATUS, self._decide_on_newest)
 
     def close(self) -> None:
         self._job.finish()
         if self._job.played and self._prints_result:
             for line in self._job.describe():
-                self._say(line)
-
-    def _say(self, line: str) -> None:
-        self.get_logger().info(line)
+                self.say(line)
 
     def _load_job(self) -> Job:
         run = self.setting("run", "", "A prepared run's folder, to train in.")
         policy = self.setting("policy", "", "A policy file, to follow without learning.")
         if bool(run) == bool(policy):
             raise InputError("control_agent: set either the parameter run or the parameter policy")
+        progress = show_progress(self.say) if self.lockstep else None
         if run:
-            return TrainingJob(RunFolder(Path(run)), show_progress(self._say))
-        return EvaluationJob(self.run_config(), load_policy(policy), show_progress(self._say))
+            return TrainingJob(RunFolder(run), progress)
+        return EvaluationJob(self.run_config(), load_policy(policy), progress)
 
-    def _decide(self, sectors: LaserScan, strips: Image, report: DiagnosticArray) -> None:
+    def _decide_on_newest(self, report: DiagnosticArray) -> None:
+        if len(self._newest) == len(_READINGS):
+            self.decide(
+                self._newest[topics.SECTORS.name], self._newest[topics.GOAL_STRIPS.name], report
+            )
+
+    def decide(self, sectors: LaserScan, strips: Image, report: DiagnosticArray) -> None:
         status, agent = read_status(report), self._job.agent
+        follows_on = (status.episode, status.step) == self._expected
+        self._expected = None
+        if not follows_on or status.outcome == Outcome.STOPPED:
+            agent.abandon_episode()
+            if status.step or status.outcome != Outcome.RUNNING:
+                return
         state = self._state(sectors, strips, status)
         if status.step == 0:
             self._record = blank_episodes(1, self._config.rules.max_steps)
@@ -65,15 +89,21 @@ class ControlAgent(Shell):
             agent.observe(status.reward, state)
             note_step(self._record, 0, self._action, status.reward, status.pose)
         if status.outcome == Outcome.RUNNING:
-            self._action = agent.act(state)
-            velocity = self._config.robot.velocity(*self._config.actions[self._action])
-            self._send(command_message(report.header.stamp, *velocity))
+            self._act(state, report)
+            self._expected = status.episode, status.step + 1
         else:
             close_episode(self._record, 0, agent, status.outcome)
             self._job.add(self._record)
             self.is_done = not self._job.remaining
 
-    def _state(self, sectors: LaserScan, strips: Image, status: Status) -> np.ndarray:
+    def _act(self, state: Singles, report: DiagnosticArray) -> None:
+        self._action = self._job.agent.act(state)
+        velocity = self._config.robot.velocity(*self._config.actions[self._action])
+        self._send(command_message(report.header.stamp, *velocity))
+        if self._values.get_subscription_count():
+            self._values.publish(Float32MultiArray(data=self._job.agent.values(state).tolist()))
+
+    def _state(self, sectors: LaserScan, strips: Image, status: Status) -> Singles:
         perception = self._config.perception
         if (len(sectors.ranges), strips.width) != (perception.sectors, perception.strips):
             raise RunError(

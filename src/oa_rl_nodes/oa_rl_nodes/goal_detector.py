@@ -1,27 +1,60 @@
-"""image -> goal_strips"""
+"""image -> goal_strips, goal_image; and on a robot, goal_position"""
 
+import numpy as np
 from sensor_msgs.msg import Image
 
-from oa_rl_core.perception import count_goal_pixels, goal_strip
+from oa_rl_core.arrays import Pixels
+from oa_rl_core.errors import InputError
+from oa_rl_core.perception import NOT_SEEN, goal_strip
+from oa_rl_core.perception.blob import goal_blob, sight, smallest_goal
+from oa_rl_core.perception.goal import colour_mask, count_columns
+from oa_rl_core.perception.images import as_seen_by, decode
 from oa_rl_nodes import topics
-from oa_rl_nodes.messages import read_rgb, strips_message
+from oa_rl_nodes.messages import image_message, sighting_message, strips_message
 from oa_rl_nodes.shell import Shell, run_node
 
 
 class GoalDetector(Shell):
     def __init__(self) -> None:
         super().__init__("goal_detector")
-        self._perception = self.perception(
-            "strips", "min_goal_pixels", "goal_hsv_low", "goal_hsv_high"
-        )
-        self._send = self.sender(topics.GOAL_STRIPS)
-        self.listen(topics.IMAGE, self._detect)
+        self._config, self._driver = self.run_config(), self.driver()
+        self._send_strips = self.sender(topics.GOAL_STRIPS)
+        self._send_position = self.sender(topics.GOAL_POSITION) if self._driver else None
+        self._annotated = self.publisher_of(topics.GOAL_IMAGE)
+        self.listen(topics.IMAGE, self.detect)
 
-    def _detect(self, image: Image) -> None:
-        settings = self._perception
-        counts = count_goal_pixels(read_rgb(image), settings.goal_hsv_low, settings.goal_hsv_high)
-        strip = goal_strip(counts, settings.strips, settings.min_goal_pixels)
-        self._send(strips_message(image.header, strip, settings.strips))
+    def detect(self, image: Image) -> None:
+        config, perception = self._config, self._config.perception
+        try:
+            rgb = decode(image.data, image.width, image.height, image.step, image.encoding)
+        except InputError as error:
+            self.get_logger().error(str(error), throttle_duration_sec=5)
+            return
+        camera, driver = config.robot.camera, self._driver
+        lens = (driver and driver.camera.field_of_view) or camera.field_of_view
+        view = as_seen_by(camera, rgb, lens)
+        if driver:
+            mask = goal_blob(view, driver.goal.hsv_low, driver.goal.hsv_high, smallest_goal(config))
+        else:
+            mask = colour_mask(view, perception.goal_hsv_low, perception.goal_hsv_high)
+        counts = count_columns(mask)
+        strip = goal_strip(counts, perception.strips, perception.min_goal_pixels)
+        self._send_strips(strips_message(image.header, strip, perception.strips))
+        if self._send_position:
+            sighting = sight(counts, camera, config.world.goal.radius)
+            self._send_position(sighting_message(image.header.stamp, sighting))
+        if self._annotated.get_subscription_count():
+            self._annotated.publish(image_message(image.header, self._annotate(view, mask, strip)))
+
+    def _annotate(self, view: Pixels, mask: Pixels, strip: int) -> Pixels:
+        """Tint what counts as the goal, rule the strips, and mark the chosen one."""
+        strips = self._config.perception.strips
+        edges = np.arange(strips + 1) * view.shape[1] // strips
+        view[mask > 0] = view[mask > 0] // 2 + np.array((127, 0, 127), np.uint8)
+        view[:, edges[1:-1]] = 255
+        if strip != NOT_SEEN:
+            view[:12, edges[strip] : edges[strip + 1]] = (0, 200, 90)
+        return view
 
 
 def main() -> None:

@@ -3,36 +3,37 @@
 import math
 
 from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
 
+from oa_rl_core.config.driver import LaserMounting
+from oa_rl_core.errors import InputError
 from oa_rl_core.perception import sector_ranges
+from oa_rl_core.perception.mounting import mounted
 from oa_rl_nodes import topics
-from oa_rl_nodes.messages import scan_message
+from oa_rl_nodes.messages import LASER_FRAME, scan_message
 from oa_rl_nodes.shell import Shell, run_node
 
 
 class LaserDownsampler(Shell):
     def __init__(self) -> None:
         super().__init__("laser_downsampler")
-        self._perception = self.perception("sectors", "max_range")
+        self._perception = self.run_config().perception
+        driver = self.driver()
+        self._mounting = driver.laser if driver else LaserMounting()
         self._send = self.sender(topics.SECTORS)
-        self.listen(topics.SCAN, self._downsample)
+        self.listen(topics.SCAN, self.downsample)
 
-    def _downsample(self, scan: LaserScan) -> None:
+    def downsample(self, message: LaserScan) -> None:
         count, max_range = self._perception.sectors, self._perception.max_range
-        sectors = sector_ranges(
-            scan.ranges,
-            scan.angle_min,
-            scan.angle_increment,
-            scan.range_min,
-            scan.range_max,
-            sectors=count,
-            max_range=max_range,
-        )
+        scan = mounted(message, self._mounting)
+        try:
+            sectors = sector_ranges(*scan, sectors=count, max_range=max_range)
+        except InputError as error:
+            self.get_logger().error(str(error), throttle_duration_sec=5)
+            return
         # A scan with a beam down the middle of each sector, swept from the left.
-        width = math.pi / count
-        self._send(
-            scan_message(scan.header, sectors, (math.pi - width) / 2, -width, (0.0, max_range))
-        )
+        header, width = Header(stamp=message.header.stamp, frame_id=LASER_FRAME), math.pi / count
+        self._send(scan_message(header, sectors, (math.pi - width) / 2, -width, (0.0, max_range)))
 
 
 def main() -> None:

@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Point, PointStamped, TwistStamped
 from geometry_msgs.msg import Pose as PoseMessage
-from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image, LaserScan, Range
 from std_msgs.msg import Header
 
 from oa_rl_core.arrays import Pixels, Singles
-from oa_rl_core.errors import RunError
+from oa_rl_core.config.robot import Laser
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN
+from oa_rl_core.perception.blob import Sighting
+from oa_rl_core.robot.gate import Stop
 from oa_rl_core.task.rules import Outcome
 
 MAP_FRAME, BASE_FRAME, LASER_FRAME, CAMERA_FRAME = "map", "base_link", "laser", "camera"
@@ -66,6 +69,17 @@ def scan_message(
     )
 
 
+def laser_message(header: Header, ranges: Singles, laser: Laser) -> LaserScan:
+    limits = laser.range_min, laser.range_max
+    return scan_message(header, ranges, laser.angle_min, laser.angle_increment, limits)
+
+
+def odometry_message(header: Header, pose: Pose) -> Odometry:
+    odometry = Odometry(header=header, child_frame_id=BASE_FRAME)
+    write_pose(odometry.pose.pose, pose)
+    return odometry
+
+
 def image_message(header: Header, pixels: Pixels) -> Image:
     """From rows of RGB or of grey pixels."""
     return Image(
@@ -76,13 +90,6 @@ def image_message(header: Header, pixels: Pixels) -> Image:
         step=pixels[0].size,
         data=array("B", pixels.tobytes()),
     )
-
-
-def read_rgb(message: Image) -> Pixels:
-    if message.encoding != "rgb8":
-        raise RunError(f"images must be encoded as rgb8; got {message.encoding!r}")
-    rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
-    return rows[:, : 3 * message.width].reshape(message.height, message.width, 3)
 
 
 def strips_message(header: Header, strip: int, strips: int) -> Image:
@@ -126,3 +133,33 @@ def read_status(message: DiagnosticArray) -> Status:
         values["reward"],
         Pose(values["x"], values["y"], values["heading"]),
     )
+
+
+def sighting_message(stamp: Time, sighting: Sighting | None) -> PointStamped:
+    """NaN where the goal is not seen."""
+    bearing, distance = sighting or (math.nan, math.nan)
+    point = Point(x=distance * math.cos(bearing), y=distance * math.sin(bearing))
+    return PointStamped(header=Header(stamp=stamp, frame_id=CAMERA_FRAME), point=point)
+
+
+def read_sighting(message: PointStamped) -> Sighting | None:
+    x, y = message.point.x, message.point.y
+    return None if math.isnan(x) else Sighting(math.atan2(y, x), math.hypot(x, y))
+
+
+def gate_message(stamp: Time, started_at: int, stop: Stop | None) -> DiagnosticArray:
+    level = DiagnosticStatus.WARN if stop else DiagnosticStatus.OK
+    entry = DiagnosticStatus(
+        name="safety_gate",
+        level=DiagnosticStatus.ERROR if stop and stop.is_collision else level,
+        message=stop.cause if stop else "driving",
+        values=[KeyValue(key="started_at", value=str(started_at))],
+    )
+    return DiagnosticArray(header=Header(stamp=stamp), status=[entry])
+
+
+def read_gate_status(message: DiagnosticArray) -> tuple[int, Stop | None]:
+    """When the gate last started, in nanoseconds, and what has stopped it since."""
+    (entry,) = message.status
+    stop = Stop(entry.message, entry.level == DiagnosticStatus.ERROR)
+    return int(entry.values[0].value), None if entry.level == DiagnosticStatus.OK else stop

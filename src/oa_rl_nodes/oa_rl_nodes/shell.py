@@ -14,20 +14,21 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
+from oa_rl_core.config.driver import Driver, load_driver
 from oa_rl_core.config.run import RunConfig, load_config
-from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import OaRlError, RunError
 from oa_rl_core.signals import STOP_SIGNALS
 from oa_rl_nodes.gather import StampJoiner
-from oa_rl_nodes.topics import Topic
+from oa_rl_nodes.messages import nanoseconds_of
+from oa_rl_nodes.topics import Kind, Topic
 
 Value = TypeVar("Value")
 
-# Kept for late joiners, so that nodes can start in any order and none waits for discovery.
-LOCKSTEP = QoSProfile(
+# Kept for late joiners, so that in lock-step nodes start in any order and none waits for discovery.
+KEPT = QoSProfile(
     depth=4, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL
 )
-RELIABLE = QoSProfile(depth=4, reliability=ReliabilityPolicy.RELIABLE)
+RELIABLE = QoSProfile(depth=10, reliability=ReliabilityPolicy.RELIABLE)
 NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _SIGNAL_LATENCY = 0.1  # Seconds. Python cannot handle a signal while rclpy waits.
 
@@ -36,7 +37,7 @@ class Shell(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.is_done = False
-        self._lockstep = self.setting(
+        self.lockstep = self.setting(
             "lockstep", False, "Deliver every message, for a simulator; or only the newest."
         )
         self._patience = self.setting(
@@ -53,17 +54,24 @@ class Shell(Node):
     def run_config(self) -> RunConfig:
         return load_config(self.setting("config", "", "A run's YAML file; empty for the defaults."))
 
-    def perception(self, *names: str) -> Perception:
-        """Declare these fields of the perception settings as parameters."""
-        defaults, fields = Perception().model_dump(mode="json"), Perception.model_fields
-        values = {n: self.setting(n, defaults[n], str(fields[n].description)) for n in names}
-        return Perception.parse(values, self.get_name())
+    def driver(self) -> Driver | None:
+        preset = self.setting("driver", "", "A driver preset's name or file; empty in simulation.")
+        return load_driver(preset) if preset else None
+
+    def say(self, line: str) -> None:
+        self.get_logger().info(line)
+
+    def age_of(self, message: Any) -> float:
+        """In seconds, by this machine's clock."""
+        return (
+            float(self.get_clock().now().nanoseconds - nanoseconds_of(message.header.stamp)) / 1e9
+        )
+
+    def publisher_of(self, topic: Topic) -> Any:
+        return self.create_publisher(topic.message_type, topic.name, self._qos(topic, RELIABLE))
 
     def sender(self, topic: Topic) -> Callable[[Any], None]:
-        qos = LOCKSTEP if self._lockstep else RELIABLE
-        send: Callable[[Any], None] = self.create_publisher(
-            topic.message_type, topic.name, qos
-        ).publish
+        send: Callable[[Any], None] = self.publisher_of(topic).publish
         return send
 
     def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
@@ -71,7 +79,7 @@ class Shell(Node):
             callback(message)
             self._last_heard = time.monotonic()
 
-        qos = LOCKSTEP if self._lockstep else NEWEST_ONLY
+        qos = self._qos(topic, RELIABLE if topic.kind is Kind.EVENT else NEWEST_ONLY)
         self.create_subscription(topic.message_type, topic.name, hear, qos)
 
     def listen_together(self, topics: list[Topic], callback: Callable[..., None]) -> None:
@@ -87,6 +95,10 @@ class Shell(Node):
 
     def close(self) -> None:
         """Called once, however the node ends."""
+
+    def _qos(self, topic: Topic, otherwise: QoSProfile) -> QoSProfile:
+        is_kept = topic.kind is Kind.FIXED or (self.lockstep and topic.kind is not Kind.VIEW)
+        return KEPT if is_kept else otherwise
 
 
 def run_node(build: Callable[[], Shell]) -> None:

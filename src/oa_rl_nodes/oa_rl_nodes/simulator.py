@@ -7,7 +7,6 @@ simulated time at its end.
 from collections.abc import Callable
 
 from geometry_msgs.msg import PoseStamped, TwistStamped
-from nav_msgs.msg import Odometry
 from std_msgs.msg import Header
 
 from oa_rl_core.config.run import RunConfig
@@ -53,15 +52,7 @@ class SimulatorNode(Shell):
 
         self._send_image(messages.image_message(header(messages.CAMERA_FRAME), readings.image))
         self._send_scan(
-            messages.scan_message(
-                header(messages.LASER_FRAME),
-                readings.ranges,
-                laser.angle_min,
-                laser.angle_increment,
-                (laser.range_min, laser.range_max),
-            )
+            messages.laser_message(header(messages.LASER_FRAME), readings.ranges, laser)
         )
         self._send_bumper(messages.bumper_message(header(messages.BASE_FRAME), readings.bumped))
-        odometry = Odometry(header=header(messages.MAP_FRAME), child_frame_id=messages.BASE_FRAME)
-        messages.write_pose(odometry.pose.pose, readings.pose)
-        self._send_odometry(odometry)
+        self._send_odometry(messages.odometry_message(header(messages.MAP_FRAME), readings.pose))

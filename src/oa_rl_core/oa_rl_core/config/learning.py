@@ -53,7 +53,7 @@ class ReuseSettings(Settings):
 
 
 class AdaptiveSettings(Settings):
-    window: int = Field(100, ge=1, le=100_000)
+    window: int = Field(150, ge=1, le=100_000)
     max_source_episodes: int = Field(5000, ge=1, le=10_000_000)
 
 

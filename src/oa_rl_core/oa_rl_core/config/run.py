@@ -39,7 +39,7 @@ class RunConfig(TaskConfig):
     replay: bool = False
     learner: Annotated[Literal["sarsa"], AnyCase] = "sarsa"
     source: Path | None = None
-    sim: Annotated[Literal["embedded", "gazebo"], AnyCase] = "embedded"
+    sim: Annotated[Literal["embedded", "gazebo", "robot"], AnyCase] = "embedded"
     episodes: int = Field(
         default_factory=lambda known: 7000 if len(known.get("actions", ())) == 6 else 3900,
         ge=1,

@@ -75,7 +75,10 @@ def flatten(values: Changes, prefix: str = "") -> Changes:
     for key, value in values.items():
         is_section = isinstance(value, dict) and value
         name = f"{prefix}{lower_case(key)}"
-        flat |= flatten(value, f"{name}.") if is_section else {name: value}
+        leaves = flatten(value, f"{name}.") if is_section else {name: value}
+        if twice := flat.keys() & leaves.keys():
+            raise InputError(f"{twice.pop()} is given twice")
+        flat |= leaves
     return flat
 
 
@@ -90,21 +93,20 @@ def name_changes(changes: dict[str, str]) -> str:
 
 
 def _assign(values: Changes, dotted: str, value: Any) -> None:
-    key, _, rest = dotted.partition(".")
-    if not rest:
-        values[key] = value
-        return
-    section = values.get(key, {})
-    if not isinstance(section, dict):
-        raise InputError(f"{dotted}: {key} is set to {section!r:.40}, which has no parts")
-    values[key] = lower_case_keys(section)
-    _assign(values[key], rest, value)
+    *path, last = dotted.split(".")
+    for key in path:
+        if not isinstance(section := values.get(key, {}), dict):
+            raise InputError(f"{dotted}: {key} is set to {section!r:.40}, which has no parts")
+        values[key] = lower_case_keys(section)
+        values = values[key]
+    values[last] = value
 
 
 def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
     values: Changes = {}
     for layer in layers:
-        for key, value in anchor_paths(layer, file).items():
+        flatten(layer)  # Refuses a key that is given both dotted and nested.
+        for key, value in sorted(anchor_paths(layer, file).items()):  # A whole before its parts.
             # An inline world or robot replaces the last one; other sections are merged.
             changes = {key: value} if key in DESCRIPTIONS else flatten({key: value})
             for dotted, leaf in changes.items():
@@ -141,7 +143,10 @@ def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) 
 def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study:
     """Read a shipped study or a user's file, and check every experiment in it."""
     file = find_description(name_or_file, "studies")
-    settings = StudyFile.parse({"name": file.stem[:100]} | read_yaml(file), file)
+    values = read_yaml(file)
+    settings = StudyFile.parse(values | {"name": values.get("name") or file.stem[:100]}, file)
+    if not (settings.base or settings.grid or any(settings.experiments)):
+        raise InputError(f"{file}: nothing to study; give base, experiments or grid")
     seeds = None if scenarios is None else Scenarios.parse({"scenarios": scenarios}).scenarios
     with naming(file):
         experiments = _expand(settings, file, seeds)

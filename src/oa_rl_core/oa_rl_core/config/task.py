@@ -62,14 +62,12 @@ class Rules(Settings):
 
 
 class Perception(Settings):
-    sectors: int = Field(11, ge=1, le=180, description="Laser sectors in the half-plane ahead.")
-    max_range: Length = Field(8.0, description="The distance in metres that counts as free.")
-    strips: int = Field(11, ge=1, le=180, description="Vertical strips of the image.")
-    min_goal_pixels: int = Field(100, ge=1, le=10**7, description="Fewer in a strip are no goal.")
-    goal_hsv_low: Hsv = Field((150, 80, 50), description="The goal's least OpenCV HSV colour.")
-    goal_hsv_high: Hsv = Field(
-        (175, 255, 255), description="The goal's greatest OpenCV HSV colour."
-    )
+    sectors: int = Field(11, ge=1, le=180)
+    max_range: Length = 8.0
+    strips: int = Field(11, ge=1, le=180)
+    min_goal_pixels: int = Field(100, ge=1, le=10**7)
+    goal_hsv_low: Hsv = (150, 80, 50)
+    goal_hsv_high: Hsv = (175, 255, 255)
 
     @property
     def state_size(self) -> int:

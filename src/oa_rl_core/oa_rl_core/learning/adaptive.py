@@ -68,6 +68,12 @@ class AdaptiveAgent:
         self.current.end_episode(outcome)
         self.review()
 
+    def abandon_episode(self) -> None:
+        self.current.abandon_episode()
+
+    def values(self, state: Singles) -> Singles:
+        return self.current.values(state)
+
     def review(self) -> None:
         """At a window's end, compare its success with that of the window before."""
         settings, mind = self._config.adaptive, self.current.mind

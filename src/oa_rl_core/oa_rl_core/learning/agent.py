@@ -25,6 +25,12 @@ class Agent(Protocol):
 
     def end_episode(self, outcome: Outcome) -> None: ...
 
+    def abandon_episode(self) -> None:
+        """Forget the episode under way, if there is one: it was cut short from outside."""
+
+    def values(self, state: Singles) -> Singles:
+        """What each action is thought to be worth, for people to look at."""
+
     def policy(self) -> Policy:
         """What has been learned, as it is stored and deployed."""
 

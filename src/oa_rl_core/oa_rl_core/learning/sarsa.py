@@ -1,6 +1,7 @@
 """Miriti's agent behind the agent contract."""
 
 import numpy as np
+import torch
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
@@ -82,6 +83,12 @@ class SarsaAgent:
     def end_episode(self, outcome: Outcome) -> None:
         if self.mind.memory.lengths[CURRENT]:
             decisions.end_episode(self.mind, outcome == Outcome.GOAL)
+
+    def abandon_episode(self) -> None:
+        self.mind.memory.lengths[CURRENT] = 0
+
+    def values(self, state: Singles) -> Singles:
+        return np.array(self.network(torch.from_numpy(state)).tolist(), np.float32)
 
     def policy(self) -> Policy:
         episodes = self._source_episodes + int(self.mind.episodes[0])

@@ -10,13 +10,25 @@ from oa_rl_core.jit import compiled
 NOT_SEEN = -1
 
 
-def count_goal_pixels(rgb: Pixels, hsv_low: Sequence[int], hsv_high: Sequence[int]) -> Integers:
-    """Count each column's pixels within a colour range, given on OpenCV's HSV scale."""
+def colour_mask(rgb: Pixels, hsv_low: Sequence[int], hsv_high: Sequence[int]) -> Pixels:
+    """255 within a range on OpenCV's HSV scale. A hue range from high to low passes through red."""
     import cv2  # noqa: PLC0415  The compiled loop needs no images, and OpenCV is slow to import.
 
     hsv = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)
-    mask = cv2.inRange(hsv, np.array(hsv_low, np.uint8), np.array(hsv_high, np.uint8))
-    return np.asarray(cv2.reduce(mask, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] // 255, np.int64)
+    (first, *least), (last, *most) = hsv_low, hsv_high
+    mask = np.zeros(rgb.shape[:2], np.uint8)
+    for low, high in [(first, last)] if first <= last else [(first, 179), (0, last)]:
+        bounds = np.array([low, *least], np.uint8), np.array([high, *most], np.uint8)
+        mask |= np.asarray(cv2.inRange(hsv, *bounds), np.uint8)
+    return mask
+
+
+def count_columns(mask: Pixels) -> Integers:
+    return np.asarray(mask.sum(axis=0, dtype=np.int32) // 255, np.int64)
+
+
+def count_goal_pixels(rgb: Pixels, hsv_low: Sequence[int], hsv_high: Sequence[int]) -> Integers:
+    return count_columns(colour_mask(rgb, hsv_low, hsv_high))
 
 
 @compiled

@@ -48,6 +48,33 @@ def reduce_scan(
             nearest[sector] = min(nearest[sector], range_min if too_close else reading)
 
 
+def _tally(
+    ranges: ArrayLike,
+    angle_min: float,
+    angle_increment: float,
+    range_min: float,
+    range_max: float,
+    sectors: int,
+) -> tuple[Singles, Integers]:
+    readings = np.ascontiguousarray(ranges, np.float32).reshape(-1)
+    if not range_min < range_max:
+        raise InputError(f"a scan's range_min {range_min} must be below its range_max {range_max}")
+    sector_of = beam_sectors(len(readings), angle_min, angle_increment, sectors)
+    nearest = np.full(sectors, np.inf, np.float32)
+    valid_lead = np.zeros(sectors, np.int64)
+    limits = np.float32(max(range_min, 0)), np.float32(range_max)
+    reduce_scan(readings, sector_of, limits, nearest, valid_lead)
+    return nearest, valid_lead
+
+
+def blind_sectors(
+    ranges: ArrayLike, angle_min: float, angle_increment: float, range_min: float, range_max: float
+) -> int:
+    """In how many of 11 sectors no more than half of the beams are valid."""
+    _, valid_lead = _tally(ranges, angle_min, angle_increment, range_min, range_max, 11)
+    return int((valid_lead <= 0).sum())
+
+
 def sector_ranges(
     ranges: ArrayLike,
     angle_min: float,
@@ -65,13 +92,6 @@ def sector_ranges(
     `range_min` are invalid and ignored, but a sector without a return is free only if most of its
     beams are valid: otherwise it reads 0.
     """
-    readings = np.ascontiguousarray(ranges, np.float32).reshape(-1)
-    if not range_min < range_max:
-        raise InputError(f"a scan's range_min {range_min} must be below its range_max {range_max}")
-    sector_of = beam_sectors(len(readings), angle_min, angle_increment, sectors)
-    nearest = np.full(sectors, np.inf, np.float32)
-    valid_lead = np.zeros(sectors, np.int64)
-    limits = np.float32(max(range_min, 0)), np.float32(range_max)
-    reduce_scan(readings, sector_of, limits, nearest, valid_lead)
+    nearest, valid_lead = _tally(ranges, angle_min, angle_increment, range_min, range_max, sectors)
     nearest[(nearest >= max_range) & (valid_lead <= 0)] = 0
     return np.minimum(nearest, np.float32(max_range))

@@ -27,6 +27,7 @@ class RunFolder:
         self.paths = self.path / "paths.csv"
         self.policy = self.path / POLICY_FILE
         self.report = self.path / "report.html"
+        self.bag = self.path / "bag"
         self.source = self.path / "source.safetensors"
         self.source_episodes = self.path / "source_episodes.csv"
         self.switches = self.path / "switches.csv"

@@ -25,6 +25,8 @@ class View(Settings):
     """How a simulation is shown. It never changes a result."""
 
     gui: bool = False
+    rviz: bool = False
+    record: bool = False
     speed: float = Field(0.0, ge=0, description="1 is real time; 0 is unthrottled.")
 
 

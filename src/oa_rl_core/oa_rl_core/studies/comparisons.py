@@ -74,13 +74,22 @@ def correct(rows: list[Row]) -> None:
         row.update(p_holm=p, significant_holm=p < LEVEL)
 
 
+def _setting(experiment: Results) -> dict[str, str]:
+    return {k: v for k, v in experiment.changes.items() if k not in ("transfer", "replay")}
+
+
 def against_baselines(results: list[Results]) -> Iterator[tuple[Results, Results]]:
-    """Each experiment with the first that has as many actions or, if none has, the very first."""
+    """Each experiment with the first that differs from it in the algorithm alone.
+
+    Failing that, with the first that has as many actions; or if none has, with the very first.
+    """
     for experiment in results[1:]:
         peers = [other for other in results if other.actions == experiment.actions]
-        baseline = peers[0] if len(peers) > 1 else results[0]
-        if baseline is not experiment:
-            yield experiment, baseline
+        alike = [other for other in peers if _setting(other) == _setting(experiment)]
+        for group in (alike, peers if len(peers) > 1 else results):
+            if group[0] is not experiment:
+                yield experiment, group[0]
+                break
 
 
 def baseline_comparisons(results: list[Results]) -> list[Row]:

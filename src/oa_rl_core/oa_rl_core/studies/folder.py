@@ -7,7 +7,7 @@ from pathlib import Path
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.study import Study
 from oa_rl_core.errors import InputError
-from oa_rl_core.jit import FINGERPRINT
+from oa_rl_core.jit import fingerprint
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 
@@ -35,7 +35,11 @@ class StudyFolder:
             }
             for experiment, source in zip(study.experiments, given_sources, strict=True)
         ]
-        content = {"format_version": STUDY_FORMAT, "code": FINGERPRINT, "experiments": experiments}
+        content = {
+            "format_version": STUDY_FORMAT,
+            "code": fingerprint(),
+            "experiments": experiments,
+        }
         manifest = json.dumps(content).encode()
         if self.manifest.exists() and self.manifest.read_bytes() != manifest:
             raise InputError(

@@ -1,7 +1,8 @@
 """The thesis's five research questions (section 2.14), as findings that a test can decide.
 
 Its own rule (section 6.1) is used: an algorithm speeds learning up if it is better initially or
-finally. A source's episodes are charged.
+finally. A source's episodes are charged. Two of the thesis's answers, both with six actions, are
+inferred from its data, having no table: that pt speeds learning up, and that pt_pr beats pt.
 """
 
 from typing import NamedTuple
@@ -22,7 +23,8 @@ class Finding(NamedTuple):
     def statement(self) -> str:
         if not self.worse:
             return f"{self.better} ends below its own start"
-        verb = "speeds learning up over" if self.phases == PHASES else "ends above"
+        verbs: dict[object, str] = {("initial",): "starts above", ("final",): "ends above"}
+        verb = verbs.get(self.phases, "speeds learning up over")
         return f"{self.better} {verb} {' and '.join(self.worse)}"
 
 
@@ -33,6 +35,7 @@ def _ends_above(actions: int, better: str, worse: str, in_thesis: bool = True) -
 QUESTIONS = {
     "Does replay speed up learning?": [
         *(Finding(actions, "r", ("base",), True) for actions in (2, 3, 6)),
+        *(_ends_above(actions, "r", "base") for actions in (2, 3)),
         _ends_above(6, "base", "r"),
     ],
     "Does policy transfer speed up learning?": [
@@ -53,6 +56,7 @@ QUESTIONS = {
             for alone in ("pt", "pr", "pt_pr")
         ),
         *(_ends_above(3, alone, f"r_{alone}", alone != "pr") for alone in ("pt", "pr", "pt_pr")),
-        *(_ends_above(6, alone, f"r_{alone}") for alone in ("pt", "pr", "pt_pr")),
+        *(Finding(actions, "r_pr", ("pr",), True, ("initial",)) for actions in (3, 6)),
+        *(Finding(6, f"r_{alone}", (), True) for alone in ("pt", "pr", "pt_pr")),
     ],
 }

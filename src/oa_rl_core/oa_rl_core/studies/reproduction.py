@@ -103,7 +103,10 @@ def _judge(results: dict[Key, Results]) -> Tables:
             for finding in its_findings
         ]
         agreeing = sum(row["in_thesis"] == row["here"] for row in rows)
-        verdict = {0: "not reproduced", len(rows): "reproduced"}.get(agreeing, "partly reproduced")
+        verdict = "reproduced" if agreeing == len(rows) else "partly reproduced"
+        # To agree only on what neither found is to reproduce nothing.
+        if not any(row["in_thesis"] and row["here"] for row in rows):
+            verdict = "not reproduced"
         verdicts.append(
             {"question": number, "text": question, "verdict": verdict}
             | {"findings": len(rows), "agreeing": agreeing}

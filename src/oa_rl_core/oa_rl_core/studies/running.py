@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.study import Study
 from oa_rl_core.errors import naming
-from oa_rl_core.jit import FINGERPRINT
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.learning.source_task import source_config
 from oa_rl_core.runs.folder import write_atomically
@@ -16,7 +15,7 @@ from oa_rl_core.runs.progress import Countdown
 from oa_rl_core.runs.tables import read_rows
 from oa_rl_core.studies.folder import StudyFolder
 from oa_rl_core.studies.results import Results, read_trial
-from oa_rl_core.studies.trials import OpenSimulator, on_same_version, run_trial
+from oa_rl_core.studies.trials import FINGERPRINT, OpenSimulator, on_same_version, run_trial
 from oa_rl_core.training.run import checked_source
 from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
 

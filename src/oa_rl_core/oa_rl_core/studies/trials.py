@@ -9,7 +9,7 @@ import numpy as np
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import RunError
-from oa_rl_core.jit import FINGERPRINT
+from oa_rl_core.jit import fingerprint
 from oa_rl_core.learning.adaptive import AdaptiveAgent, build_agent
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.tables import History
@@ -21,6 +21,7 @@ from oa_rl_core.training.job import Job, play
 OpenSimulator = Callable[[RunConfig, View], Simulator]
 Result = TypeVar("Result")
 
+FINGERPRINT = fingerprint()  # Results of two versions must never be mixed.
 _ONE_SIMULATOR = threading.Lock()  # A worker may have many threads, but a process has one Gazebo.
 _COMPACT_TYPES = (np.int8, np.int16, np.bool_, np.float32)
 
@@ -56,7 +57,7 @@ def run_trial(
     return trial, policy
 
 
-def on_same_version(fingerprint: str, work: Callable[..., Result], *arguments: Any) -> Result:
-    if fingerprint != FINGERPRINT:
+def on_same_version(expected: str, work: Callable[..., Result], *arguments: Any) -> Result:
+    if expected != FINGERPRINT:
         raise RunError("a worker has another version of oa_rl; install the same one on all")
     return work(*arguments)

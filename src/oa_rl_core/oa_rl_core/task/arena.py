@@ -1,6 +1,6 @@
 """The embedded simulator, perception and rules fused into one compiled step.
 
-Its shortcuts are to paint no image and, if the laser has no noise, to scan straight into the sectors.
+Its shortcuts: it paints no image, and a laser without noise scans straight into the sectors.
 """
 
 from typing import NamedTuple

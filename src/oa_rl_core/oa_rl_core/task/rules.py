@@ -18,6 +18,7 @@ class Outcome(IntEnum):
     GOAL = 1
     COLLISION = 2
     TIMEOUT = 3
+    STOPPED = 4  # A robot, by its operator or a fault. Nothing is learned or recorded.
 
     @property
     def label(self) -> str:

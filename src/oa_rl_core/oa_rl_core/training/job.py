@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent
 from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.perception import NOT_SEEN, fill_state
 from oa_rl_core.runs.measures import describe_score, score
 from oa_rl_core.runs.progress import Progress
 from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.interface import Simulator
+from oa_rl_core.task.arena import AT_REST
+from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.episodes import Episodes
+from oa_rl_core.training.episodes import Episodes, blank_episodes, note_pose, note_step
 from oa_rl_core.training.python_loop import PythonLoop
 
 
@@ -47,6 +51,17 @@ class Job:
         if self.in_source_task and isinstance(self.agent, AdaptiveAgent):
             return self.agent.episodes_to_review
         return self.remaining
+
+    def warm_up(self) -> None:
+        """Compile what an episode calls, so that a robot never waits for it. Changes nothing."""
+        snapshot, state = self.agent.save(), np.zeros(self.config.perception.state_size, np.float32)
+        fill_state(state, state[:1], 1.0, NOT_SEEN, AT_REST)
+        scratch = blank_episodes(1, 1)
+        note_pose(scratch, 0, pose := Pose(0.0, 0.0, 0.0))
+        note_step(scratch, 0, self.agent.act(state), 0.0, pose)
+        self.agent.observe(0.0, state)
+        self.agent.end_episode(Outcome.TIMEOUT)
+        self.agent.restore(snapshot)
 
     def record(self, episodes: Episodes) -> None:
         """For a job that keeps more than the outcomes."""

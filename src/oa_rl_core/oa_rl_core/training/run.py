@@ -75,6 +75,8 @@ class TrainingJob(Job):
     def record(self, episodes: Episodes) -> None:
         in_source_task = self._source_writer if self.in_source_task else None
         (in_source_task or self._writer).write(episodes)
+        if self.config.sim != "embedded":  # Such episodes are too dear to lose to a power cut.
+            write_atomically(self.folder.policy, self.agent.policy().to_bytes())
 
     def finish(self) -> None:
         if self.played or len(self.source_outcomes):  # Untrained weights are not a policy.

@@ -1,0 +1,108 @@
+"""Plans for a physical robot, and for rehearsing its graph against a simulator."""
+
+import math
+from collections.abc import Callable
+
+from pydantic import Field
+
+from oa_rl.plans import Options, Plan, plan_evaluation, with_bag
+from oa_rl_core.config.driver import Bumper, CameraMounting, Driver, LaserMounting, load_driver
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.config.settings import Settings
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.errors import InputError
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.robot.gate import AGENT, DEADLINES
+
+_UNENDING = 1_000_000
+
+
+class RobotOptions(Settings):
+    learn: bool = False
+    namespace: str = Field("/", pattern=r"^/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?$")
+
+
+def _check_fits_robot(config: RunConfig, profile: object) -> None:
+    robot = TaskConfig.parse({"robot": profile, "world": config.world, "rules": config.rules}).robot
+    if not robot.gate:
+        raise InputError(
+            f"robot: the profile {robot.name!r} has no gate; it is for simulation only"
+        )
+    if config.robot != robot:
+        raise InputError(
+            f"policy: it was trained for another robot profile ({config.robot.name!r}) than this "
+            f"{robot.name!r}; train one with --robot {profile}"
+        )
+    if config.rules.decision_period > DEADLINES[AGENT] - 0.2:
+        raise InputError("policy: it decides too seldom for the gate, which would find it silent")
+    for powers in config.actions:
+        speed, turn_rate = robot.velocity(*powers)
+        if (
+            not 0 <= speed <= robot.gate.max_speed
+            or math.degrees(abs(turn_rate)) > robot.gate.max_turn_rate
+        ):
+            raise InputError(
+                f"policy: its action {list(powers)} reverses, or passes the gate's caps"
+            )
+
+
+def _plan_on_driver(flags: Options) -> Plan:
+    if not flags.get("driver"):
+        raise InputError("driver: give rosaria2, pioneer_ros2 or a preset's file")
+    driver, profile = load_driver(flags.pop("driver")), flags.pop("robot", None) or "pioneer3dx"
+    plan = plan_evaluation(flags)
+    _check_fits_robot(plan.config, profile)
+    return plan._replace(driver=driver)
+
+
+def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Plan, str]:
+    """Return the plan, and the robot's namespace."""
+    from oa_rl_core.training.run import prepare_run
+    from oa_rl_nodes.driver_link import bumper_topic
+
+    flags: Options = {"episodes": _UNENDING} | options
+    own = RobotOptions.parse({name: flags.pop(name, None) for name in RobotOptions.model_fields})
+    out, namespace = flags.pop("out", None), "/" + own.namespace.lstrip("/")
+    if out and not own.learn:
+        raise InputError("out: only learning writes a run; add learn:=true")
+    plan = _plan_on_driver(flags)
+    assert plan.driver
+    assert plan.policy
+    for bumper in plan.driver.bumpers:
+        bumper_topic(bumper)
+    world = plan.config.world
+    goal = world.goal.with_changes(radius=plan.driver.goal.radius or world.goal.radius)
+    config = plan.config.with_changes(sim="robot", world=world.with_changes(goal=goal))
+    if not own.learn:
+        return plan._replace(config=config), namespace
+    tensors = load_policy(plan.policy).tensors
+    # The schedules' last values: a restart at the first ones would undo what has been learned.
+    sarsa = {"hidden_units": len(tensors["hidden_bias"]), "gain": round(float(tensors["gain"]), 6)}
+    sarsa |= {"alpha": 0.003, "epsilon": 0.02, "gamma": 0.98}
+    config = config.with_changes(transfer="pt", source=plan.policy, sarsa=sarsa)
+    return with_bag(plan._replace(config=config, folder=prepare_run(config, out, say))), namespace
+
+
+def _simulated(driver: Driver) -> Driver:
+    """The preset as the stand-in plays it, with every name inside the rehearsal's namespace.
+
+    The drivers' bumper types come only with the drivers, so a Joy's buttons stand in for them.
+    """
+    timeout = driver.command_timeout
+    return Driver(
+        command=driver.command.with_changes(topic=driver.command.topic.lstrip("/")),
+        command_timeout=timeout.with_changes(node=timeout.node and timeout.node.rpartition("/")[2]),
+        bumpers=tuple(
+            Bumper(topic=bumper.topic.lstrip("/"), type="sensor_msgs/msg/Joy", fields=("buttons",))
+            for bumper in driver.bumpers
+        ),
+        odometry=driver.odometry.lstrip("/"),
+        laser=LaserMounting(topic=driver.laser.topic.lstrip("/")),
+        camera=CameraMounting(topic=driver.camera.topic.lstrip("/")),
+    )
+
+
+def plan_rehearsal(options: Options) -> Plan:
+    plan = _plan_on_driver(dict(options))
+    assert plan.driver
+    return plan._replace(driver=_simulated(plan.driver))

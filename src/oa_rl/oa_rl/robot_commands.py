@@ -1,0 +1,71 @@
+"""What `oa-rl rehearse`, `oa-rl colour` and `oa-rl show` do."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from oa_rl.deployment import plan_rehearsal
+from oa_rl.graph import rehearsal_graph
+from oa_rl.plans import Options, check_ros_is_installed, plan_evaluation
+from oa_rl.processes import run_graph
+from oa_rl_core.config.files import user_path
+from oa_rl_core.errors import InputError, RunError, naming
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.perception.blob import pick_colour
+from oa_rl_core.perception.goal import colour_mask
+from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.signals import interrupt_once
+
+Printed = tuple[dict[str, Any], list[str]]
+_MOST_FRAMES = 2000
+
+
+def rehearse(options: Options) -> Printed:
+    check_ros_is_installed()
+    with interrupt_once(), tempfile.TemporaryDirectory() as scratch:
+        results = Path(scratch, "results.json")
+        run_graph(rehearsal_graph(plan_rehearsal(options), results))
+        if not results.exists():
+            raise RunError("the rehearsal was stopped before its end")
+        episodes = json.loads(results.read_text())
+    goals, contacts = (sum(episode[key] for episode in episodes) for key in ("success", "contact"))
+    line = f"Reached the goal in {goals} of {len(episodes)} episodes, with {contacts} contacts"
+    return {"goals": goals, "contacts": contacts, "episodes": episodes}, [line]
+
+
+def colour(photo: str) -> Printed:
+    with naming(photo):
+        data = np.fromfile(path, np.uint8) if (path := user_path(photo)).is_file() else None
+        bgr = cv2.imdecode(data, cv2.IMREAD_COLOR) if data is not None and len(data) else None
+        if bgr is None:
+            raise InputError("no such file" if data is None else "not a JPEG or PNG image")
+        rgb = np.ascontiguousarray(bgr[..., ::-1], np.uint8)
+        low, high = pick_colour(rgb)
+    share = 100 * float(np.mean(colour_mask(rgb, low, high) > 0))
+    lines = [
+        f"# For your driver preset. It selects {share:.0f}% of the photo.",
+        f"goal: {{hsv_low: {low}, hsv_high: {high}}}",
+    ]
+    return {"hsv_low": low, "hsv_high": high, "selected_pct": share}, lines
+
+
+def show(options: Options) -> str:
+    from oa_rl_core.reports.animation import animate
+
+    flags = dict(options)
+    out, plan = flags.pop("out"), plan_evaluation({k: v for k, v in flags.items() if k != "out"})
+    assert plan.policy
+    if plan.config.episodes * plan.config.rules.max_steps > _MOST_FRAMES:
+        raise InputError(f"episodes: that could pass the limit of {_MOST_FRAMES:,} frames")
+    beside = (
+        plan.policy / "animation.gif" if plan.policy.is_dir() else plan.policy.with_suffix(".gif")
+    )
+    target = user_path(out) if out else beside
+    if target.suffix.lower() != ".gif":
+        raise InputError(f"out: give a file that ends in .gif; got {out!r}")
+    write_atomically(target, animate(plan.config, load_policy(plan.policy)))
+    return f"Animation: {target}"

@@ -1,0 +1,88 @@
+"""A driver preset: how one lab's robot, laser, camera and goal appear on the ROS graph."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from oa_rl_core.config.files import find_description, read_yaml
+from oa_rl_core.config.settings import Length, Settings, lower_case_keys
+from oa_rl_core.config.task import Hsv
+from oa_rl_core.errors import naming
+
+RosName = Annotated[str, Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$", max_length=200)]
+
+
+class Command(Settings):
+    topic: RosName = "cmd_vel"
+    stamped: bool
+
+
+class CommandTimeout(Settings):
+    """After how long without a command the driver stops: a known time, or a parameter to read."""
+
+    seconds: float | None = Field(None, ge=0)
+    node: RosName | None = None
+    parameter_ms: str | None = None
+
+    @model_validator(mode="after")
+    def _check_one_way(self) -> Self:
+        if (self.seconds is None) != bool(self.node) or bool(self.node) != bool(self.parameter_ms):
+            raise ValueError("give either seconds, or node and parameter_ms")
+        return self
+
+
+class Bumper(Settings):
+    topic: RosName
+    type: str = Field(pattern=r"^\w+/msg/\w+$")
+    fields: tuple[str, ...] = Field(min_length=1)
+
+
+class LaserMounting(Settings):
+    topic: RosName = "scan"
+    yaw: float = Field(0.0, ge=-360, le=360, description="Where angle 0 points, in degrees.")
+    upside_down: bool = Field(False, description="True if positive angles are to the right.")
+    error_ranges: tuple[float, ...] = Field((), description="Readings that are error codes.")
+
+
+class CameraMounting(Settings):
+    topic: RosName = "image_raw"
+    field_of_view: float | None = Field(None, ge=10, le=160)
+
+
+class GoalObject(Settings):
+    """Where the real goal differs from the one in training."""
+
+    radius: Length | None = None
+    hsv_low: Hsv = (145, 60, 20)
+    hsv_high: Hsv = (176, 255, 255)
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.hsv_low[1] > self.hsv_high[1] or self.hsv_low[2] > self.hsv_high[2]:
+            raise ValueError("hsv_low must not exceed hsv_high, except in hue")
+        return self
+
+
+class Driver(Settings):
+    command: Command
+    command_timeout: CommandTimeout
+    bumpers: tuple[Bumper, ...] = Field(min_length=1)
+    odometry: RosName = "odom"
+    laser: LaserMounting = Field(default_factory=LaserMounting)
+    camera: CameraMounting = Field(default_factory=CameraMounting)
+    goal: GoalObject = Field(default_factory=GoalObject)
+
+
+def load_driver(name_or_file: str | Path) -> Driver:
+    """A file may name a shipped preset under `extends`, and give only what differs."""
+    with naming("driver"):
+        path = find_description(name_or_file, "drivers")
+    values: dict[str, Any] = read_yaml(path)
+    if parent := values.pop("extends", None):
+        with naming(f"{path}: extends"):
+            inherited = read_yaml(find_description(str(parent), "drivers", path.parent))
+        if isinstance(values.get("command"), dict) and "command" in inherited:
+            values["command"] = inherited["command"] | lower_case_keys(values["command"])
+        values = inherited | values
+    return Driver.parse(values, path)

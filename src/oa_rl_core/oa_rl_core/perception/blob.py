@@ -1,0 +1,68 @@
+"""Find the goal in a real image, which has noise and other pink things in it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from oa_rl_core.arrays import Integers, Pixels
+from oa_rl_core.config.robot import Camera
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.errors import InputError
+from oa_rl_core.perception.goal import colour_mask
+
+_SPECK = np.ones((3, 3), np.uint8)
+
+
+class Sighting(NamedTuple):
+    """Where the goal's centre is from the camera, going by its apparent width."""
+
+    bearing: float
+    distance: float
+
+
+def smallest_goal(task: TaskConfig) -> float:
+    """The goal's area in pixels at the end of the laser's range. Anything smaller is not it."""
+    goal, scale = task.world.goal, task.robot.camera.focal_length / task.perception.max_range
+    return 2 * goal.radius * goal.height * scale**2
+
+
+def goal_blob(rgb: Pixels, low: Sequence[int], high: Sequence[int], min_area: float) -> Pixels:
+    """A mask of the largest patch of the goal's colour, if that is large enough."""
+    mask = colour_mask(np.asarray(cv2.blur(rgb, (3, 3)), np.uint8), low, high)
+    solid = cv2.morphologyEx(
+        cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK), cv2.MORPH_CLOSE, _SPECK
+    )
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    if not len(areas) or areas.max() < min_area:
+        return np.zeros_like(mask)
+    return np.asarray(labels == 1 + areas.argmax(), np.uint8) * np.uint8(255)
+
+
+def sight(column_counts: Integers, camera: Camera, goal_radius: float) -> Sighting | None:
+    """A goal that is partly hidden, or cut off by the frame, seems farther than it is."""
+    if not column_counts.any():
+        return None
+    columns = np.flatnonzero(column_counts >= column_counts.max() / 4)
+    edges = (columns[0], columns[-1] + 1)
+    left, right = (math.atan((camera.columns / 2 - edge) / camera.focal_length) for edge in edges)
+    return Sighting((left + right) / 2, goal_radius / math.sin((left - right) / 2))
+
+
+def pick_colour(rgb: Pixels) -> tuple[list[int], list[int]]:
+    """An HSV range for the colour in the middle of a photo, with room for dimmer light."""
+    height, width, _ = rgb.shape
+    middle = rgb[height * 2 // 5 : height * 3 // 5 + 1, width * 2 // 5 : width * 3 // 5 + 1]
+    hue, saturation, value = cv2.cvtColor(middle, cv2.COLOR_RGB2HSV).reshape(-1, 3).T.astype(float)
+    centre = np.angle(np.exp(2j * np.radians(hue)).mean(), deg=True) / 2  # Hue is a circle.
+    spread = np.percentile(np.abs((hue - centre + 90) % 180 - 90), 90)
+    if np.percentile(saturation, 10) < 50 or np.median(value) < 30 or spread > 15:
+        raise InputError(
+            "its middle fifth is not one strong colour; centre the goal, and go closer"
+        )
+    reach = spread + 10
+    least = round(0.55 * np.percentile(saturation, 10)), round(0.15 * np.median(value))
+    return [round(centre - reach) % 180, *least], [round(centre + reach) % 180, 255, 255]

@@ -1,0 +1,97 @@
+"""What RViz draws."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from geometry_msgs.msg import Point, Vector3
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker
+
+from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder
+from oa_rl_core.description.pioneer import Rgb, rgba
+from oa_rl_nodes.messages import BASE_FRAME, LASER_FRAME, MAP_FRAME
+
+_WHITE, _GREY, _GREEN, _BLUE = (255, 255, 255), (150, 150, 150), (0, 200, 120), (60, 160, 255)
+Xyz = Sequence[float]
+
+
+def _point(x: float, y: float, z: float) -> Point:
+    return Point(x=float(x), y=float(y), z=float(z))
+
+
+def _marker(
+    frame: str, name: tuple[str, int], kind: int, at: Xyz, size: Xyz, colour: Rgb, **more: Any
+) -> Marker:
+    """With no stamp, and locked to its frame, a marker follows the newest transform."""
+    red, green, blue, _ = rgba(colour)
+    marker = Marker(
+        header=Header(frame_id=frame),
+        ns=name[0],
+        id=name[1],
+        type=kind,
+        scale=Vector3(x=float(size[0]), y=float(size[1]), z=float(size[2])),
+        color=ColorRGBA(r=red, g=green, b=blue, a=more.pop("opacity", 1.0)),
+        frame_locked=True,
+        **more,
+    )
+    marker.pose.position = _point(*at)
+    return marker
+
+
+def goal_region(task: TaskConfig, frame: str, at: Xyz) -> Marker:
+    size = (2 * task.rules.goal_distance, 2 * task.rules.goal_distance, 0.01)
+    return _marker(frame, ("goal region", 0), Marker.CYLINDER, at, size, GOAL_RGB, opacity=0.25)
+
+
+def world_markers(task: TaskConfig) -> list[Marker]:
+    markers = [goal_region(task, MAP_FRAME, (*task.world.goal.at, 0))]
+    for index, shape in enumerate(task.world.shapes):
+        name, colour = (("obstacles", index), OBSTACLE_RGB) if index else (("goal", 0), GOAL_RGB)
+        if isinstance(shape, Cylinder):
+            at, size = (
+                (*shape.at, shape.height / 2),
+                (2 * shape.radius, 2 * shape.radius, shape.height),
+            )
+            markers.append(_marker(MAP_FRAME, name, Marker.CYLINDER, at, size, colour))
+            continue
+        top = shape.height
+        walls = [
+            _point(*corner, z)
+            for a, b in edges(shape.outline)
+            for corner, z in ((a, 0), (b, 0), (b, top), (a, 0), (b, top), (a, top))
+        ]
+        kind = Marker.TRIANGLE_LIST
+        markers.append(_marker(MAP_FRAME, name, kind, (0, 0, 0), (1, 1, 1), colour, points=walls))
+    return markers
+
+
+def sector_marker(ranges: Sequence[float]) -> Marker:
+    width = math.pi / len(ranges)
+    wedges = [
+        _point(radius * math.cos(angle), radius * math.sin(angle), 0)
+        for sector, reach in enumerate(ranges)
+        for left in [math.pi / 2 - sector * width]
+        for radius, angle in ((0, 0), (reach, left - width), (reach, left))
+    ]
+    shape = Marker.TRIANGLE_LIST, (0, 0, 0), (1, 1, 1), _BLUE
+    return _marker(LASER_FRAME, ("sectors", 0), *shape, points=wedges, opacity=0.15)
+
+
+def value_markers(values: Sequence[float]) -> list[Marker]:
+    """A bar for each action above the robot, action 0 on the left; the best is green."""
+    markers = []
+    for action, value in enumerate(values):
+        height, colour = 0.01 + 0.2 * (value + 1), _GREEN if value == max(values) else _GREY
+        at = (-0.2, 0.09 * ((len(values) - 1) / 2 - action), 0.6 + height / 2)
+        markers.append(
+            _marker(BASE_FRAME, ("Q", action), Marker.CUBE, at, (0.06, 0.06, height), colour)
+        )
+    return markers
+
+
+def status_marker(text: str) -> Marker:
+    shape = Marker.TEXT_VIEW_FACING, (0, 0, 1.3), (0, 0, 0.16), _WHITE
+    return _marker(BASE_FRAME, ("status", 0), *shape, text=text)

@@ -1,0 +1,156 @@
+"""proposed_cmd_vel and the sensors -> the driver's command topic, gate_status
+
+Offers the services `start` and `stop`. It begins stopped.
+"""
+
+import functools
+import time
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import TwistStamped
+from rclpy.clock import Clock, ClockType
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from oa_rl_core.config.driver import Bumper
+from oa_rl_core.errors import InputError
+from oa_rl_core.perception.mounting import mounted
+from oa_rl_core.robot.gate import AGENT, SCAN, SafetyGate, Stop
+from oa_rl_core.task.rules import Outcome
+from oa_rl_nodes import messages, topics
+from oa_rl_nodes.driver_link import DriverLink, bumper_topic, is_pressed
+from oa_rl_nodes.shell import KEPT, Shell, run_node
+
+_TICK = 0.02
+_SLOW_TICK = 0.2
+
+
+class SafetyGateNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("safety_gate")
+        robot, driver = self.run_config().robot, self.driver()
+        if not driver:
+            raise InputError("safety_gate: set the parameter driver")
+        self._mounting = driver.laser
+        self._gate = SafetyGate(robot, [bumper.topic for bumper in driver.bumpers])
+        self._link = DriverLink(self, driver)
+        self._started_at = 0
+        self._announced = self._gate.stopped_by
+        self._readiness = ""
+        self._send_status = self.sender(topics.GATE_STATUS)
+
+        self.listen(topics.SCAN, self.see)
+        self.listen(topics.PROPOSED_COMMAND, self.propose)
+        self.listen(topics.EPISODE_STATUS, self._follow_episode)
+        # Sectors and strips carry their sensor's stamp, so each vouches for a node as well.
+        watched = {
+            "sectors": topics.SECTORS,
+            "camera": topics.GOAL_STRIPS,
+            "odometry": topics.ODOMETRY,
+        }
+        for name, topic in watched.items():
+            self.listen(topic, functools.partial(self._heard, name))
+        for bumper in driver.bumpers:
+            self.listen(bumper_topic(bumper), functools.partial(self._feel, bumper))
+        # Twice, because no one QoS hears both a best-effort button and one that latched earlier.
+        self.listen(topics.EMERGENCY_STOP, self._emergency_stop)
+        self.create_subscription(Bool, topics.EMERGENCY_STOP.name, self._emergency_stop, KEPT)
+
+        self.create_service(Trigger, "start", self._start)
+        self.create_service(Trigger, "stop", self._stop)
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(_TICK, self.tick, clock=steady)
+        self.create_timer(_SLOW_TICK, self._check_graph, clock=steady)
+
+    def close(self) -> None:
+        self._gate.stop(Stop("shutdown"))
+        self._link.send_last_stop()
+        self._announce()
+
+    def tick(self) -> None:
+        self._link.send(*self._gate.tick(time.monotonic()))
+        if self._gate.stopped_by != self._announced:
+            self._announce()
+
+    def see(self, scan: LaserScan) -> None:
+        self._heard(SCAN, scan)
+        self._gate.see(mounted(scan, self._mounting))
+
+    def propose(self, command: TwistStamped) -> None:
+        if messages.nanoseconds_of(command.header.stamp) >= self._started_at:
+            self._heard(AGENT, command)
+            self._gate.propose(command.twist.linear.x, command.twist.angular.z)
+            self.tick()
+
+    def _heard(self, name: str, message: Any) -> None:
+        now = time.monotonic()
+        if hasattr(message, "header"):
+            stamp = messages.nanoseconds_of(message.header.stamp)
+            self._gate.heard(name, stamp, self.age_of(message), now)
+        else:
+            self._gate.heard(name, now, 0.0, now)
+
+    def _feel(self, bumper: Bumper, message: Any) -> None:
+        self._heard(bumper.topic, message)
+        fault = Stop(f"a bumper is pressed ({bumper.topic})", is_collision=True)
+        self._gate.set_fault(bumper.topic, fault if is_pressed(message, bumper) else None)
+
+    def _emergency_stop(self, message: Bool) -> None:
+        self._gate.set_fault("emergency", Stop("emergency stop") if message.data else None)
+
+    def _follow_episode(self, report: DiagnosticArray) -> None:
+        outcome = messages.read_status(report).outcome
+        is_current = messages.nanoseconds_of(report.header.stamp) >= self._started_at
+        if outcome != Outcome.RUNNING and is_current:
+            self._gate.stop(Stop(outcome.label))
+
+    def _check_graph(self) -> None:
+        objection = self._link.objection()
+        if not objection and not self.count_publishers(topics.PROPOSED_COMMAND.name):
+            objection = "no agent is running"
+        if not objection and not self.count_publishers(topics.EPISODE_STATUS.name):
+            objection = "no supervisor is running"
+        self._gate.set_fault("graph", Stop(objection) if objection else None)
+        self._send_status(self._status())
+        causes = [stop.cause.partition(":")[0] for stop in self._gate.objections(time.monotonic())]
+        readiness = f"not ready: {'; '.join(causes)}" if causes else "ready: call start"
+        if self._gate.stopped_by and readiness != self._readiness:
+            self.say(readiness)
+            self._readiness = readiness
+
+    def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._check_graph()
+        refusals = self._gate.start(time.monotonic())
+        response.success = not refusals
+        response.message = "; ".join(stop.cause for stop in refusals) or "started"
+        if refusals:
+            self.get_logger().warning(f"refused to start: {response.message}")
+        else:
+            self._started_at = self.get_clock().now().nanoseconds
+            self._announce()
+        return response
+
+    def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._gate.stop(Stop("the stop service was called"))
+        self.tick()
+        response.success, response.message = True, "stopped"
+        return response
+
+    def _status(self) -> DiagnosticArray:
+        stamp = self.get_clock().now().to_msg()
+        return messages.gate_message(stamp, self._started_at, self._gate.stopped_by)
+
+    def _announce(self) -> None:
+        self._announced = self._gate.stopped_by
+        self._send_status(self._status())
+        self.say(f"stopped: {self._announced.cause}" if self._announced else "started")
+
+
+def main() -> None:
+    run_node(SafetyGateNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""odom, sectors, q_values, episode_status -> view/markers, view/path, and the fixed scene"""
+
+import functools
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry, Path
+from std_msgs.msg import Header, String
+from visualization_msgs.msg import Marker, MarkerArray
+
+from oa_rl_core.description.urdf import robot_urdf
+from oa_rl_nodes import markers, messages, topics
+from oa_rl_nodes.shell import Shell, run_node
+
+_FRAME_PERIOD = 0.1
+_LONGEST_PATH = 1000
+
+
+class Visualiser(Shell):
+    def __init__(self) -> None:
+        super().__init__("visualiser")
+        self._config = self.run_config()
+        self._newest: dict[str, Any] = {}
+        self._path = Path(header=Header(frame_id=messages.MAP_FRAME))
+        self._episode, self._status = 0, "waiting"
+        self._send_markers, self._send_path = self.sender(topics.MARKERS), self.sender(topics.PATH)
+        self.sender(topics.ROBOT_DESCRIPTION)(String(data=robot_urdf(self._config.robot)))
+        # A robot's surroundings are known only through its sensors.
+        world = [] if self.driver() else markers.world_markers(self._config)
+        self.sender(topics.WORLD)(MarkerArray(markers=world))
+        for topic in (topics.SECTORS, topics.Q_VALUES, topics.GOAL_POSITION, topics.GATE_STATUS):
+            self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
+        self.listen(topics.ODOMETRY, self._extend_path)
+        self.listen(topics.EPISODE_STATUS, self._note_status)
+        self.create_timer(_FRAME_PERIOD, self._draw)
+
+    def _extend_path(self, odometry: Odometry) -> None:
+        pose = PoseStamped(header=self._path.header, pose=odometry.pose.pose)
+        self._path.poses = [*self._path.poses[-_LONGEST_PATH:], pose]
+
+    def _note_status(self, report: DiagnosticArray) -> None:
+        status = messages.read_status(report)
+        if status.episode != self._episode:
+            self._episode, self._path.poses = status.episode, []
+        self._status = f"episode {status.episode}, step {status.step}: {status.outcome.label}"
+
+    def _draw(self) -> None:
+        newest, text, drawn = self._newest.get, self._status, []
+        if (gate := newest(topics.GATE_STATUS.name)) and (
+            stop := messages.read_gate_status(gate)[1]
+        ):
+            text += f"\nstopped: {stop.cause}"
+        if sectors := newest(topics.SECTORS.name):
+            drawn.append(markers.sector_marker(sectors.ranges))
+        if values := newest(topics.Q_VALUES.name):
+            drawn += markers.value_markers(values.data)
+        if position := newest(topics.GOAL_POSITION.name):
+            is_seen = messages.read_sighting(position) is not None
+            at = (position.point.x, position.point.y, -self._config.robot.camera.height)
+            region = markers.goal_region(
+                self._config, messages.CAMERA_FRAME, at if is_seen else (0, 0, 0)
+            )
+            region.action = Marker.ADD if is_seen else Marker.DELETE
+            drawn.append(region)
+        self._send_markers(MarkerArray(markers=[*drawn, markers.status_marker(text)]))
+        self._send_path(self._path)
+
+
+def main() -> None:
+    run_node(Visualiser)
+
+
+if __name__ == "__main__":
+    main()
