@@ -58,11 +58,11 @@ def train(config, out):
     return folder
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, every=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 

@@ -1,3 +1,4 @@
+import dataclasses
 import math
 
 import numpy as np
@@ -74,6 +75,13 @@ def test_new_output_units_can_be_the_mean_or_random(name):
 def test_a_source_that_does_not_fit_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         SarsaAgent(load_config(actions=3, transfer="pt"), source_policy(**settings))
+
+
+@pytest.mark.parametrize(("schedules", "alpha"), [("restart", 0.15), ("continue", 0.06)])
+def test_alpha_restarts_or_goes_on_from_the_source_s(schedules, alpha):
+    config = load_config(transfer="pt", policy_transfer={"schedules": schedules})
+    agent = SarsaAgent(config, dataclasses.replace(source_policy(), episodes=900))
+    assert agent.mind.alpha.start == pytest.approx(alpha)
 
 
 def test_a_transfer_never_falls_back_to_random_weights():

@@ -76,9 +76,9 @@ def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Pla
     if not own.learn:
         return plan._replace(config=config), namespace
     tensors = load_policy(plan.policy).tensors
-    # The schedules' last values: a restart at the first ones would undo what has been learned.
+    # Small steps and little exploring: the thesis's first rates would undo what has been learned.
     sarsa = {"hidden_units": len(tensors["hidden_bias"]), "gain": round(float(tensors["gain"]), 6)}
-    sarsa |= {"alpha": 0.003, "epsilon": 0.02, "gamma": 0.98}
+    sarsa |= {"alpha": 0.003, "epsilon": 0.02}
     config = config.with_changes(transfer="pt", source=plan.policy, sarsa=sarsa)
     return with_bag(plan._replace(config=config, folder=prepare_run(config, out, say))), namespace
 

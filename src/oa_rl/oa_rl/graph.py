@@ -102,8 +102,10 @@ def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
     # The others wait longer, so that the agent names a stall; but they never wait for ever.
     longer: dict[str, Any] = {"patience": 2 * patience}
     graph.add("simulator", "oa_rl.simulators", gui=view.gui, speed=view.speed, **longer)
-    for name in ("laser_downsampler", "goal_detector", "episode_supervisor"):
+    for name in ("laser_downsampler", "goal_detector"):
         graph.add(name, **longer)
+    # The simulator and the recorder: a bag should begin with the first decision.
+    graph.add("episode_supervisor", listeners=2 if plan.bag else 0, **longer)
     graph.add(AGENT, patience=patience, prints_result=prints_result, **_job(plan))
     return _add_observers(graph, plan, **longer)
 

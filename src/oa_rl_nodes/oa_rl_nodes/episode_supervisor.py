@@ -30,15 +30,21 @@ class EpisodeSupervisor(Shell):
         self._streams = seed_streams(config.seed)
         self._episode = self._steps = 0
         self._send_status = self.sender(topics.EPISODE_STATUS)
-        self._send_reset = self.sender(topics.RESET_POSE)
+        self._resets = self.publisher_of(topics.RESET_POSE)
         self.listen_together([topics.BUMPER, topics.ODOMETRY], self._supervise)
-        self._start_episode(Header(frame_id=MAP_FRAME))
+        self._listeners = self.setting("listeners", 0, "Wait for this many on reset_pose to begin.")
+        self._roll_call = self.create_timer(0.05, self._begin_when_heard)
+
+    def _begin_when_heard(self) -> None:
+        if self._resets.get_subscription_count() >= self._listeners:
+            self._roll_call.cancel()
+            self._start_episode(Header(frame_id=MAP_FRAME))
 
     def _start_episode(self, header: Header) -> None:
         self._episode, self._steps = self._episode + 1, 0
         start = PoseStamped(header=header)
         write_pose(start.pose, draw_start(self._referee, self._streams))
-        self._send_reset(start)
+        self._resets.publish(start)
 
     def _supervise(self, bumper: Range, odometry: Odometry) -> None:
         pose, outcome, reward = read_pose(odometry.pose.pose), Outcome.RUNNING.value, 0.0

@@ -32,7 +32,7 @@ _RECORDED = (
     *(topics.GOAL_IMAGE, topics.Q_VALUES, topics.MARKERS, topics.PATH),
     *(topics.WORLD, topics.ROBOT_DESCRIPTION),
 )
-_IN_SIMULATION = (topics.BUMPER, topics.COMMAND)
+_IN_SIMULATION = (topics.BUMPER, topics.COMMAND, topics.RESET_POSE)
 _ON_A_ROBOT = (topics.PROPOSED_COMMAND, topics.GATE_STATUS, topics.GOAL_POSITION)
 
 

@@ -44,6 +44,7 @@ class ReplaySettings(Settings):
 
 class TransferSettings(Settings):
     new_actions: Annotated[Literal["copy", "random", "mean"], AnyCase] = "copy"
+    schedules: Annotated[Literal["restart", "continue"], AnyCase] = "restart"
     mapping: tuple[Annotated[int, Field(ge=0)], ...] | None = None
 
 

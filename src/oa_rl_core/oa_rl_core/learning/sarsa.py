@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from oa_rl_core.arrays import Singles
+from oa_rl_core.config.learning import AlphaSchedule
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.learning import decisions
@@ -13,7 +14,7 @@ from oa_rl_core.learning.network import KIND, QNetwork
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.replay import CURRENT, build_memory
 from oa_rl_core.learning.reuse import SOURCE, Reuse
-from oa_rl_core.learning.schedule import Schedule
+from oa_rl_core.learning.schedule import Schedule, rate_after
 from oa_rl_core.learning.transfer import check_source, transfer_weights
 from oa_rl_core.learning.update import Learner
 from oa_rl_core.streams import seed_streams
@@ -41,8 +42,8 @@ class SarsaAgent:
         self.mind = decisions.Mind(
             learner=_build_learner(config, self.network),
             learns=True,
-            alpha=Schedule(**sarsa.alpha.model_dump()),
-            epsilon=Schedule(**sarsa.epsilon.model_dump()),
+            alpha=self._schedule(sarsa.alpha),
+            epsilon=self._schedule(sarsa.epsilon),
             memory=build_memory(config),
             reuse=_build_reuse(config, source or Policy(KIND, config, self.network.tensors())),
             task_actions=np.arange(actions),
@@ -100,6 +101,12 @@ class SarsaAgent:
     def restore(self, snapshot: Snapshot) -> None:
         for name, array in self._changing_arrays().items():
             array[...] = snapshot[name]
+
+    def _schedule(self, settings: AlphaSchedule) -> Schedule:
+        schedule, config = Schedule(**settings.model_dump()), self._config
+        if config.copies_source and config.policy_transfer.schedules == "continue":
+            return schedule._replace(start=rate_after(schedule, self._source_episodes))
+        return schedule
 
     def _changing_arrays(self) -> Snapshot:
         mind = self.mind

@@ -13,6 +13,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.perception.goal import colour_mask
 
+_FARTHEST_GOAL = 8.0  # Metres.
 _SPECK = np.ones((3, 3), np.uint8)
 
 
@@ -24,8 +25,8 @@ class Sighting(NamedTuple):
 
 
 def smallest_goal(task: TaskConfig) -> float:
-    """The goal's area in pixels at the end of the laser's range. Anything smaller is not it."""
-    goal, scale = task.world.goal, task.robot.camera.focal_length / task.perception.max_range
+    """The goal's area in pixels at the farthest that it is looked for. Anything smaller is not it."""
+    goal, scale = task.world.goal, task.robot.camera.focal_length / _FARTHEST_GOAL
     return 2 * goal.radius * goal.height * scale**2
 
 

@@ -1,0 +1,114 @@
+"""RViz's configuration, bags and animations."""
+
+import cv2
+import numpy as np
+import pytest
+import yaml
+from mcap.reader import make_reader
+from PIL import Image
+from rosbags.highlevel import AnyReader
+from support import OA_RL, run, wait_until
+
+from oa_rl.cli import main
+from oa_rl.graph import RVIZ_CONFIG, simulation_graph
+from oa_rl.plans import plan_evaluation
+from oa_rl_core.config.driver import load_driver
+from oa_rl_core.runs.tables import read_rows
+
+# From rviz_default_plugins' plugins_description.xml in Jazzy, with the type that each displays.
+RVIZ_PLUGINS = {
+    "Grid": None,
+    "Image": "sensor_msgs/msg/Image",
+    "LaserScan": "sensor_msgs/msg/LaserScan",
+    "MarkerArray": "visualization_msgs/msg/MarkerArray",
+    "MoveCamera": None,
+    "Orbit": None,
+    "Path": "nav_msgs/msg/Path",
+    "RobotModel": "std_msgs/msg/String",
+    "TF": None,
+}
+
+
+@pytest.mark.ros
+def test_each_display_is_an_rviz_plugin_and_hears_its_topic_in_a_running_graph(trained):
+    from rclpy.qos import qos_profile_sensor_data
+    from ros_support import probing, processes_of
+
+    from oa_rl_nodes import topics
+    from oa_rl_nodes.shell import KEPT
+
+    view = yaml.safe_load(RVIZ_CONFIG.read_text())["Visualization Manager"]
+    parts = [*view["Displays"], *view["Tools"], view["Views"]["Current"]]
+    ours = {topic.name: topic for topic in vars(topics).values() if isinstance(topic, topics.Topic)}
+    graph = simulation_graph(plan_evaluation({"policy": trained.path, "speed": 10}))
+    graph.add("visualiser")
+    with processes_of(graph), probing(graph.namespace) as probe:
+        for part in parts:
+            shown = RVIZ_PLUGINS[part["Class"].removeprefix("rviz_default_plugins/")]
+            if setting := part.get("Topic") or part.get("Description Topic"):
+                is_kept = setting["Durability Policy"] == "Transient Local"
+                wait_until(
+                    probe.watch(
+                        ours[setting["Value"]], KEPT if is_kept else qos_profile_sensor_data
+                    ).__len__
+                )
+                (publisher,) = probe.node.get_publishers_info_by_topic(
+                    f"{graph.namespace}/{setting['Value']}"
+                )
+                assert publisher.topic_type == shown
+            else:
+                assert shown is None
+
+        def drawn(topic):
+            return {marker.ns for marker in probe.heard[topic][-1][1].markers}
+
+        wait_until(lambda: drawn("view/markers") == {"sectors", "Q", "status"})
+        assert drawn("view/world") == {"goal", "goal region", "obstacles"}
+        wait_until(lambda: len(probe.heard["view/path"][-1][1].poses) > 3)
+
+
+@pytest.mark.ros
+def test_a_recording_is_an_mcap_bag_that_cannot_command_a_robot(tmp_path):
+    done = run([*OA_RL, "train", "--record", "--episodes", 4, "--speed", 30, "--out", tmp_path])
+    assert done.returncode == 0, done.stderr
+    (file,) = (tmp_path / "bag").glob("*.mcap")
+    with file.open("rb") as stream:
+        reader = make_reader(stream, validate_crcs=True)
+        assert reader.get_header().profile == "ros2"
+        schemas = {channel.topic: schema for schema, channel, _ in reader.iter_messages()}
+    assert all(
+        topic.startswith("/oa_rl/replay/") and schema.data for topic, schema in schemas.items()
+    )
+    with AnyReader([tmp_path / "bag"]) as bag:
+        messages = {}
+        for connection, _, data in bag.messages():
+            name = connection.topic.removeprefix("/oa_rl/replay/")
+            messages.setdefault(name, []).append(bag.deserialize(data, connection.msgtype))
+    assert len(messages["cmd_vel"]) == sum(
+        int(row["steps"]) for row in read_rows(tmp_path / "episodes.csv")
+    )
+    assert {"scan", "goal_image", "view/markers", "view/robot_description"} < set(messages)
+    assert len(messages["view/tf_static"][0].transforms) == 4
+    assert (
+        messages["view/tf"][0].transforms[0].transform.translation.x
+        == messages["odom"][0].pose.pose.position.x
+    )
+
+
+def test_show_makes_an_animation(trained, tmp_path, capsys):
+    assert (
+        main(["show", str(trained.path), "--episodes", "1", "--out", str(tmp_path / "a.gif")]) == 0
+    )
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames > 7
+    assert main(["show", str(trained.path), "--out", str(trained.policy)]) == 2
+    assert ".gif" in capsys.readouterr().err
+
+
+def test_colour_prints_lines_for_a_preset(tmp_path, capsys):
+    cv2.imwrite(str(tmp_path / "goal.png"), np.full((40, 40, 3), (40, 180, 20), np.uint8))
+    assert main(["colour", str(tmp_path / "goal.png")]) == 0
+    (tmp_path / "lab.yaml").write_text("extends: rosaria2\n" + capsys.readouterr().out)
+    goal = load_driver(tmp_path / "lab.yaml").goal
+    assert goal.hsv_low[0] < 64 < goal.hsv_high[0]
+    assert main(["colour", str(tmp_path / "lab.yaml")]) == 2
