@@ -31,7 +31,7 @@ class Probe:
     def call(self, name, kind=Trigger, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
-        for _ in range(20):  # A reply is lost if the server has not yet discovered the client.
+        for _ in range(4):  # A reply is lost if the server has not yet discovered the client.
             assert self._clients[name].wait_for_service(90)
             answer, deadline = (
                 self._clients[name].call_async(kind.Request(**fields)),

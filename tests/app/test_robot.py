@@ -72,7 +72,7 @@ class Bench:
             time.sleep(0.3)
             return has_started and len(self.moves(began)) > 8
 
-        wait_until(is_driving)
+        wait_until(is_driving, 60)
 
     def cause(self):
         return self.statuses[-1][1].status[0].message
@@ -177,9 +177,11 @@ class TestFaults:
         assert not bench.moves(halted)
 
     def test_the_emergency_stop_latches_and_ends_the_episode(self, bench):
+        from rclpy.event_handler import PublisherEventCallbacks
         from std_msgs.msg import Bool
 
-        button = bench.probe.node.create_publisher(Bool, "emergency_stop", 1)
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        button = bench.probe.node.create_publisher(Bool, "emergency_stop", 1, event_callbacks=quiet)
         wait_until(button.get_subscription_count)
         bench.drive()
         button.publish(Bool(data=True))

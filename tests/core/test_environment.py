@@ -75,6 +75,14 @@ def test_a_collision_outranks_an_arrival_which_outranks_a_timeout():
     assert judge(referee, Pose(1.01, 0.0, 0.0), False, 100) == (Outcome.TIMEOUT, -1)
 
 
+def test_a_physical_robot_must_also_have_the_goal_in_view():
+    referee = build_referee(TaskConfig(robot="pioneer3dx"))
+    outcomes = [
+        judge(referee, Pose(-0.9, 0.0, heading), False, 1)[0] for heading in (-0.25, 0.35, 3.0)
+    ]
+    assert outcomes == [Outcome.GOAL, Outcome.RUNNING, Outcome.RUNNING]
+
+
 def test_starts_and_headings_are_uniform():
     env = make()
     env.reset(seed=0)

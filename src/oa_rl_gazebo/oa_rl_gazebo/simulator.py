@@ -6,6 +6,7 @@ import uuid
 from pathlib import Path
 from typing import Any, ClassVar
 
+import cv2
 import numpy as np
 
 from oa_rl_core.config.task import TaskConfig
@@ -43,6 +44,7 @@ class GazeboSimulator:
             raise RunError("a process can run one Gazebo at a time; close the other first")
         view, timing = view or View(), timing or Timing.fastest(task)
         self._gz = load_gazebo()
+        cv2.setNumThreads(0)  # Its idle threads spin, and take a core from the renderer.
         self._robot = task.robot
         self._physics_steps = timing.physics_steps
         self._physics_step = task.rules.decision_period / timing.physics_steps

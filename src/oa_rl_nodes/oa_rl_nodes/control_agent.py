@@ -1,6 +1,7 @@
 """sectors, goal_strips, episode_status -> cmd_vel in simulation, or proposed_cmd_vel on a robot"""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -40,16 +41,15 @@ class ControlAgent(Shell):
         self._expected: tuple[int, int] | None = None  # The episode and step that come next.
         self._newest: dict[str, Any] = {}
         self._values = self.publisher_of(topics.Q_VALUES)
-        if not self.lockstep:
-            self._job.warm_up()  # Before the gate can see an agent, and allow a start.
-        # Outside a simulation, only the gate ever speaks to a driver.
-        self._send = self.sender(topics.COMMAND if self.lockstep else topics.PROPOSED_COMMAND)
+        self._send: Callable[[Any], None] | None = None
         if self.lockstep:
+            self._send = self.sender(topics.COMMAND)
             self.listen_together([*_READINGS, topics.EPISODE_STATUS], self.decide)
             return
-        for topic in _READINGS:
-            self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
+        self._job.warm_up()
         self.listen(topics.EPISODE_STATUS, self._decide_on_newest)
+        for topic in _READINGS:
+            self.listen(topic, functools.partial(self.note_reading, topic.name))
 
     def close(self) -> None:
         self._job.finish()
@@ -66,6 +66,12 @@ class ControlAgent(Shell):
         if run:
             return TrainingJob(RunFolder(run), progress)
         return EvaluationJob(self.run_config(), load_policy(policy), progress)
+
+    def note_reading(self, name: str, message: Any) -> None:
+        self._newest[name] = message
+        if not self._send and len(self._newest) == len(_READINGS):
+            # Only the gate speaks to a driver; and it allows a start once it sees this publisher.
+            self._send = self.sender(topics.PROPOSED_COMMAND)
 
     def _decide_on_newest(self, report: DiagnosticArray) -> None:
         if len(self._newest) == len(_READINGS):
@@ -99,6 +105,7 @@ class ControlAgent(Shell):
     def _act(self, state: Singles, report: DiagnosticArray) -> None:
         self._action = self._job.agent.act(state)
         velocity = self._config.robot.velocity(*self._config.actions[self._action])
+        assert self._send
         self._send(command_message(report.header.stamp, *velocity))
         if self._values.get_subscription_count():
             self._values.publish(Float32MultiArray(data=self._job.agent.values(state).tolist()))

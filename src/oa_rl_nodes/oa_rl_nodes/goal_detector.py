@@ -1,5 +1,6 @@
 """image -> goal_strips, goal_image; and on a robot, goal_position"""
 
+import cv2
 import numpy as np
 from sensor_msgs.msg import Image
 
@@ -17,6 +18,7 @@ from oa_rl_nodes.shell import Shell, run_node
 class GoalDetector(Shell):
     def __init__(self) -> None:
         super().__init__("goal_detector")
+        cv2.setNumThreads(0)  # Its idle threads spin, and take a core from the other nodes.
         self._config, self._driver = self.run_config(), self.driver()
         self._send_strips = self.sender(topics.GOAL_STRIPS)
         self._send_position = self.sender(topics.GOAL_POSITION) if self._driver else None

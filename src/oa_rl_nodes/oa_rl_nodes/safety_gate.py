@@ -10,6 +10,7 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import SubscriptionEventCallbacks
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
@@ -56,7 +57,10 @@ class SafetyGateNode(Shell):
             self.listen(bumper_topic(bumper), functools.partial(self._feel, bumper))
         # Twice, because no one QoS hears both a best-effort button and one that latched earlier.
         self.listen(topics.EMERGENCY_STOP, self._emergency_stop)
-        self.create_subscription(Bool, topics.EMERGENCY_STOP.name, self._emergency_stop, KEPT)
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self.create_subscription(
+            Bool, topics.EMERGENCY_STOP.name, self._emergency_stop, KEPT, event_callbacks=quiet
+        )
 
         self.create_service(Trigger, "start", self._start)
         self.create_service(Trigger, "stop", self._stop)

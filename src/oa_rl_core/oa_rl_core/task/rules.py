@@ -33,8 +33,17 @@ class Referee(NamedTuple):
     goal_x: float
     goal_y: float
     goal_distance: float
+    goal_bearing: float  # The most by which the robot may face away from the goal on arriving.
     max_steps: int
     rewards: tuple[float, float, float, float]  # Indexed by outcome.
+
+
+def _widest_bearing(task: TaskConfig) -> float:
+    """A physical robot knows that it has arrived only with the whole goal in view."""
+    if not task.robot.gate:
+        return math.inf
+    half_goal = math.asin(task.world.goal.radius / task.rules.goal_distance)
+    return max(math.radians(task.robot.camera.field_of_view) / 2 - half_goal, math.radians(5))
 
 
 def build_referee(task: TaskConfig) -> Referee:
@@ -43,6 +52,7 @@ def build_referee(task: TaskConfig) -> Referee:
         np.array(task.world.starts, np.float64),
         *task.world.goal.at,
         task.rules.goal_distance,
+        _widest_bearing(task),
         task.rules.max_steps,
         (rewards.step, rewards.goal, rewards.collision, rewards.timeout),
     )
@@ -57,13 +67,20 @@ def draw_start(referee: Referee, streams: Streams) -> Pose:
 
 
 @compiled
+def _is_at_goal(referee: Referee, pose: Pose) -> bool:
+    dx, dy = referee.goal_x - pose.x, referee.goal_y - pose.y
+    if dx * dx + dy * dy > referee.goal_distance**2:
+        return False
+    heading = np.float64(np.float32(pose.heading))  # As it comes out of a message.
+    return math.acos(math.cos(math.atan2(dy, dx) - heading)) <= referee.goal_bearing
+
+
+@compiled
 def judge(referee: Referee, pose: Pose, bumped: bool, steps: int) -> tuple[int, float]:
     """The outcome and reward after `steps` actions. A collision outranks an arrival."""
     if bumped:
         outcome = Outcome.COLLISION.value
-    elif (pose.x - referee.goal_x) ** 2 + (
-        pose.y - referee.goal_y
-    ) ** 2 <= referee.goal_distance**2:
+    elif _is_at_goal(referee, pose):
         outcome = Outcome.GOAL.value
     elif steps >= referee.max_steps:
         outcome = Outcome.TIMEOUT.value
