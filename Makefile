@@ -30,9 +30,10 @@ lint: .venv/.lint
 
 gazebo: .gazebo/.ready
 
-bench: .venv/.base $(if $(HAS_GAZEBO),.gazebo/.ready)
+bench: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
 	.venv/bin/python -m benchmarks.learning
 	.venv/bin/python -m benchmarks.study
+	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
 	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")
 
 descriptions: .venv/.base

@@ -1,5 +1,5 @@
-# ruipaulorocha/rosaria2. Its own laser topic is named after the device, such as
-# lms2xx_1_laserscan: if you use that, extend this preset and set laser.topic.
+# ruipaulorocha/rosaria2. Run the laser's own driver: the scans that rosaria2 publishes
+# are stamped in 1970, so the gate finds them stale.
 command: {topic: cmd_vel, stamped: false}
 command_timeout: {seconds: 0.6}  # Fixed in the driver's source.
 bumpers:

@@ -23,10 +23,9 @@ NO_OBSTACLES = {"goal": {"at": [0, 0], "radius": 0.2}, "starts": [[-7, 0]]}
 
 
 @pytest.fixture(scope="module")
-def policy(tmp_path_factory):
-    return train(
-        load_config(ROOT / "config/pioneer3dx.yaml"), tmp_path_factory.mktemp("robot")
-    ).policy
+def policy():
+    """Made by `oa-rl train --config config/pioneer3dx.yaml`, and a sample of policy format 1."""
+    return ROOT / "tests/data/pioneer3dx.safetensors"
 
 
 class Bench:
@@ -65,9 +64,9 @@ class Bench:
 
     def drive(self):
         """Start until the robot moves: a node that was killed takes a while to come back."""
-        self.probe.call("stop")
 
         def is_driving():
+            self.probe.call("stop")
             began, has_started = time.time(), self.probe.call("start").success
             time.sleep(0.3)
             return has_started and len(self.moves(began)) > 8
@@ -251,9 +250,16 @@ class TestFaults:
         assert first == last
 
 
+def test_the_documented_config_trains_for_the_robot_as_the_sample_was(policy):
+    config, sample = load_config(ROOT / "config/pioneer3dx.yaml"), load_policy(policy).task
+    assert (config.robot, config.perception) == (sample.robot, sample.perception)
+
+
 def with_joy_bumpers(folder):
     bumpers = "bumpers: [{topic: bumper_state, type: sensor_msgs/msg/Joy, fields: [buttons]}]"
-    (folder / "lab.yaml").write_text(f"{{extends: pioneer_ros2, {bumpers}}}")
+    (folder / "lab.yaml").write_text(
+        f"{{extends: pioneer_ros2, laser: {{open_ground: true}}, {bumpers}}}"
+    )
     return folder / "lab.yaml"
 
 
@@ -266,7 +272,7 @@ def test_learning_on_the_robot_saves_to_a_new_run(policy, tmp_path):
     }
     plan, namespace = plan_deployment(options, print)
     assert (namespace, plan.config.sim) == ("/", "robot")
-    near = NO_OBSTACLES | {"starts": [[-1.25, 0]]}
+    near = NO_OBSTACLES | {"starts": [[-1.6, 0]]}
     config = plan.config.with_changes(sim="embedded", world=near, episodes=1)
     plan = plan._replace(config=config, folder=prepare_run(config, tmp_path / "simulated"))
     with bench_for(plan) as bench:

@@ -25,17 +25,18 @@ def scan_of(ranges):
 class Rig:
     """A gate that has been started, with a clock that the test turns."""
 
-    def __init__(self, ranges=OPEN):
-        self.gate, self.now = SafetyGate(ROBOT, ["bumper"]), 100.0
+    def __init__(self, ranges=OPEN, open_ground=True):
+        self.gate, self.now = SafetyGate(ROBOT, ["bumper"], open_ground), 100.0
         self.gate.see(scan_of(ranges))
         self.run(0.02)
         self.refusals = self.gate.start(self.now)
 
-    def run(self, seconds, silent=None, repeating=None):
+    def run(self, seconds, silent=None, repeating=None, stuck=False):
         for _ in range(round(seconds / 0.02)):
             self.now += 0.02
             for name in {*SENSORS, AGENT} - {silent}:
                 self.gate.heard(name, 0 if name == repeating else self.now, 0.0, self.now)
+            self.gate.locate(Pose(0.0 if stuck else self.now, 0.0, 0.0), self.now)
             command = self.gate.tick(self.now)
         return command
 
@@ -99,6 +100,39 @@ def test_a_senseless_or_reversing_command_stops_it(command):
     rig = Rig()
     rig.gate.propose(*command)
     assert (rig.run(0.02), "command" in rig.gate.stopped_by.cause) == (STILL, True)
+
+
+def test_a_robot_whose_motors_are_off_needs_a_new_start():
+    rig = Rig()
+    rig.gate.propose(0.2, 0)
+    assert rig.run(1.4, stuck=True) == (0.2, 0)
+    assert (rig.run(0.2, stuck=True), "motors" in rig.gate.stopped_by.cause) == (STILL, True)
+
+
+def test_a_clock_that_runs_ahead_is_a_fault():
+    rig = Rig()
+    rig.gate.heard("scan", 1, -2.0, rig.now)
+    assert "clocks" in rig.gate.stopped_by.cause
+
+
+@pytest.mark.parametrize("reading", [math.inf, 8.191])
+def test_by_default_a_scan_with_no_return_is_a_fault(reading):
+    assert "no return" in Rig(np.full(361, reading), open_ground=False).refusals[0].cause
+
+
+def test_a_blind_wedge_across_two_sectors_is_a_fault():
+    ranges = OPEN.copy()
+    ranges[150:178] = math.nan
+    assert "blind" in Rig(ranges).refusals[0].cause
+
+
+@pytest.mark.parametrize(("reading", "passes"), [(0.1, True), (0.31, False)])
+def test_a_round_laser_guards_the_tail_but_not_against_the_robot_itself(reading, passes):
+    ranges, rig = np.full(360, 5, np.float32), Rig()
+    ranges[228] = reading
+    rig.gate.see(Scan(ranges, 0.0, math.radians(1), 0.05, 8.0))
+    rig.gate.propose(0.0, 0.8)
+    assert rig.run(0.02) == ((0, 0.8) if passes else STILL)
 
 
 def test_speed_is_capped_along_the_same_arc():
@@ -192,5 +226,10 @@ def test_a_preset_can_extend_a_shipped_one(tmp_path):
         True,
     )
     assert driver.bumpers == load_driver("pioneer_ros2").bumpers
+    (tmp_path / "mine.yaml").write_text("{extends: lab.yaml, laser: {topic: front}}")
+    assert load_driver(tmp_path / "mine.yaml").laser == driver.laser.with_changes(topic="front")
+    file.write_text("extends: mine.yaml")
+    with pytest.raises(InputError, match="circle"):
+        load_driver(file)
     with pytest.raises(InputError, match="one of: pioneer_ros2, rosaria2"):
         load_driver("rosaria")

@@ -11,7 +11,7 @@ from oa_rl_core.config.world import GOAL_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN, goal_strip, sector_ranges
-from oa_rl_core.perception.blob import goal_blob, pick_colour, sight, smallest_goal
+from oa_rl_core.perception.blob import goal_blob, pick_colour, sight
 from oa_rl_core.perception.goal import colour_mask, count_columns
 from oa_rl_core.perception.images import as_seen_by, decode
 from oa_rl_core.perception.mounting import Scan, mounted
@@ -37,7 +37,7 @@ def photo(pose, **lens):
 
 def counts_in(rgb, field_of_view=58):
     view = as_seen_by(CAMERA, rgb, field_of_view)
-    return count_columns(goal_blob(view, GOAL.hsv_low, GOAL.hsv_high, smallest_goal(TASK)))
+    return count_columns(goal_blob(view, GOAL.hsv_low, GOAL.hsv_high, TASK))
 
 
 def strip_in(rgb, field_of_view=58):
@@ -92,6 +92,7 @@ def test_the_goal_survives_dim_light_noise_and_small_pink_things(light, noise):
         rgb = photo(pose)
         for top in (20, 70, 120, 170):
             rgb[top : top + 16, 35:51] = GOAL_RGB
+        rgb[180:220, 100:140] = GOAL_RGB  # Larger, but on the floor.
         spoiled = (rgb * light + rng.normal(0, noise, rgb.shape)).clip(0, 255).astype(np.uint8)
         assert strip_in(spoiled) == expected
 

@@ -1,4 +1,4 @@
-"""The drivers' own packages cannot be installed without ROS; their fields are from their .msg files."""
+"""The drivers' packages need ROS to build; the fields here are those of their .msg files."""
 
 from types import SimpleNamespace
 
@@ -16,7 +16,11 @@ CLEAR, PRESSED = [False] * 5, [False, False, False, True, False]
 
 
 def test_both_drivers_bumper_states_convert():
-    from oa_rl_nodes.driver_link import is_pressed
+    from oa_rl_nodes.driver_link import bumper_fault
+
+    def is_pressed(message, bumper):
+        fault = bumper_fault(message, bumper)
+        return bool(fault and fault.is_collision)
 
     (both,) = load_driver("rosaria2").bumpers
     states = [(CLEAR, CLEAR), (PRESSED, CLEAR), (CLEAR, PRESSED)]
@@ -27,6 +31,7 @@ def test_both_drivers_bumper_states_convert():
             False,
             True,
         ]
+        assert "no bumper segments" in bumper_fault(SimpleNamespace(bumpers=[]), end).cause
 
 
 def test_a_bumper_type_is_loaded_by_name():

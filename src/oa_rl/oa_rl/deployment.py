@@ -97,7 +97,7 @@ def _simulated(driver: Driver) -> Driver:
             for bumper in driver.bumpers
         ),
         odometry=driver.odometry.lstrip("/"),
-        laser=LaserMounting(topic=driver.laser.topic.lstrip("/")),
+        laser=LaserMounting(topic=driver.laser.topic.lstrip("/"), open_ground=True),
         camera=CameraMounting(topic=driver.camera.topic.lstrip("/")),
     )
 

@@ -11,6 +11,7 @@ from rclpy.duration import Duration
 
 from oa_rl_core.config.driver import Bumper, Driver
 from oa_rl_core.errors import InputError
+from oa_rl_core.robot.gate import Stop
 from oa_rl_nodes.messages import command_message
 from oa_rl_nodes.shell import Shell
 from oa_rl_nodes.topics import Topic
@@ -31,8 +32,11 @@ def bumper_topic(bumper: Bumper) -> Topic:
     return Topic(bumper.topic, message_type)
 
 
-def is_pressed(message: Any, bumper: Bumper) -> bool:
-    return any(np.any(getattr(message, field)) for field in bumper.fields)
+def bumper_fault(message: Any, bumper: Bumper) -> Stop | None:
+    segments = np.concatenate([np.ravel(getattr(message, field)) for field in bumper.fields])
+    if not len(segments):  # As the drivers publish for a robot that is set up without bumpers.
+        return Stop(f"{bumper.topic} has no bumper segments")
+    return Stop(f"a bumper is pressed ({bumper.topic})", True) if segments.any() else None
 
 
 def command_topic(driver: Driver) -> Topic:

@@ -1,13 +1,16 @@
 """image -> goal_strips, goal_image; and on a robot, goal_position"""
 
+import math
+import posixpath
+
 import cv2
 import numpy as np
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 
 from oa_rl_core.arrays import Pixels
 from oa_rl_core.errors import InputError
 from oa_rl_core.perception import NOT_SEEN, goal_strip
-from oa_rl_core.perception.blob import goal_blob, sight, smallest_goal
+from oa_rl_core.perception.blob import goal_blob, sight
 from oa_rl_core.perception.goal import colour_mask, count_columns
 from oa_rl_core.perception.images import as_seen_by, decode
 from oa_rl_nodes import topics
@@ -23,7 +26,16 @@ class GoalDetector(Shell):
         self._send_strips = self.sender(topics.GOAL_STRIPS)
         self._send_position = self.sender(topics.GOAL_POSITION) if self._driver else None
         self._annotated = self.publisher_of(topics.GOAL_IMAGE)
+        lens = self._driver and self._driver.camera.field_of_view
+        self._field_of_view = lens or self._config.robot.camera.field_of_view
+        if self._driver and not lens:
+            name = posixpath.join(posixpath.dirname(self._driver.camera.topic), "camera_info")
+            self.listen(topics.Topic(name, CameraInfo), self._note_calibration)
         self.listen(topics.IMAGE, self.detect)
+
+    def _note_calibration(self, info: CameraInfo) -> None:
+        if info.width and info.k[0] > 0:  # An uncalibrated camera sends zeros.
+            self._field_of_view = math.degrees(2 * math.atan(info.width / 2 / info.k[0]))
 
     def detect(self, image: Image) -> None:
         config, perception = self._config, self._config.perception
@@ -33,10 +45,9 @@ class GoalDetector(Shell):
             self.get_logger().error(str(error), throttle_duration_sec=5)
             return
         camera, driver = config.robot.camera, self._driver
-        lens = (driver and driver.camera.field_of_view) or camera.field_of_view
-        view = as_seen_by(camera, rgb, lens)
+        view = as_seen_by(camera, rgb, self._field_of_view)
         if driver:
-            mask = goal_blob(view, driver.goal.hsv_low, driver.goal.hsv_high, smallest_goal(config))
+            mask = goal_blob(view, driver.goal.hsv_low, driver.goal.hsv_high, config)
         else:
             mask = colour_mask(view, perception.goal_hsv_low, perception.goal_hsv_high)
         counts = count_columns(mask)

@@ -9,6 +9,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import SubscriptionEventCallbacks
 from sensor_msgs.msg import LaserScan
@@ -21,8 +22,8 @@ from oa_rl_core.perception.mounting import mounted
 from oa_rl_core.robot.gate import AGENT, SCAN, SafetyGate, Stop
 from oa_rl_core.task.rules import Outcome
 from oa_rl_nodes import messages, topics
-from oa_rl_nodes.driver_link import DriverLink, bumper_topic, is_pressed
-from oa_rl_nodes.shell import KEPT, Shell, run_node
+from oa_rl_nodes.driver_link import DriverLink, bumper_fault, bumper_topic
+from oa_rl_nodes.shell import KEPT, NEWEST_ONLY, RELIABLE, Shell, run_node
 
 _TICK = 0.02
 _SLOW_TICK = 0.2
@@ -35,10 +36,12 @@ class SafetyGateNode(Shell):
         if not driver:
             raise InputError("safety_gate: set the parameter driver")
         self._mounting = driver.laser
-        self._gate = SafetyGate(robot, [bumper.topic for bumper in driver.bumpers])
+        self.gate = SafetyGate(
+            robot, [bumper.topic for bumper in driver.bumpers], driver.laser.open_ground
+        )
         self._link = DriverLink(self, driver)
         self._started_at = 0
-        self._announced = self._gate.stopped_by
+        self._announced = self.gate.stopped_by
         self._readiness = ""
         self._send_status = self.sender(topics.GATE_STATUS)
 
@@ -46,21 +49,16 @@ class SafetyGateNode(Shell):
         self.listen(topics.PROPOSED_COMMAND, self.propose)
         self.listen(topics.EPISODE_STATUS, self._follow_episode)
         # Sectors and strips carry their sensor's stamp, so each vouches for a node as well.
-        watched = {
-            "sectors": topics.SECTORS,
-            "camera": topics.GOAL_STRIPS,
-            "odometry": topics.ODOMETRY,
-        }
-        for name, topic in watched.items():
-            self.listen(topic, functools.partial(self._heard, name))
+        self.listen(topics.SECTORS, functools.partial(self._heard, "sectors"))
+        self.listen(topics.GOAL_STRIPS, functools.partial(self._heard, "camera"))
+        self.listen(topics.ODOMETRY, self._locate)
         for bumper in driver.bumpers:
             self.listen(bumper_topic(bumper), functools.partial(self._feel, bumper))
-        # Twice, because no one QoS hears both a best-effort button and one that latched earlier.
-        self.listen(topics.EMERGENCY_STOP, self._emergency_stop)
+        # No one QoS hears a best-effort button, every press of a reliable one, and a latched one.
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        self.create_subscription(
-            Bool, topics.EMERGENCY_STOP.name, self._emergency_stop, KEPT, event_callbacks=quiet
-        )
+        for qos in (NEWEST_ONLY, RELIABLE, KEPT):
+            name = topics.EMERGENCY_STOP.name
+            self.create_subscription(Bool, name, self._emergency_stop, qos, event_callbacks=quiet)
 
         self.create_service(Trigger, "start", self._start)
         self.create_service(Trigger, "stop", self._stop)
@@ -69,46 +67,49 @@ class SafetyGateNode(Shell):
         self.create_timer(_SLOW_TICK, self._check_graph, clock=steady)
 
     def close(self) -> None:
-        self._gate.stop(Stop("shutdown"))
+        self.gate.stop(Stop("shutdown"))
         self._link.send_last_stop()
         self._announce()
 
     def tick(self) -> None:
-        self._link.send(*self._gate.tick(time.monotonic()))
-        if self._gate.stopped_by != self._announced:
+        self._link.send(*self.gate.tick(time.monotonic()))
+        if self.gate.stopped_by != self._announced:
             self._announce()
 
     def see(self, scan: LaserScan) -> None:
         self._heard(SCAN, scan)
-        self._gate.see(mounted(scan, self._mounting))
+        self.gate.see(mounted(scan, self._mounting))
 
     def propose(self, command: TwistStamped) -> None:
         if messages.nanoseconds_of(command.header.stamp) >= self._started_at:
             self._heard(AGENT, command)
-            self._gate.propose(command.twist.linear.x, command.twist.angular.z)
+            self.gate.propose(command.twist.linear.x, command.twist.angular.z)
             self.tick()
 
     def _heard(self, name: str, message: Any) -> None:
         now = time.monotonic()
         if hasattr(message, "header"):
             stamp = messages.nanoseconds_of(message.header.stamp)
-            self._gate.heard(name, stamp, self.age_of(message), now)
+            self.gate.heard(name, stamp, self.age_of(message), now)
         else:
-            self._gate.heard(name, now, 0.0, now)
+            self.gate.heard(name, now, 0.0, now)
 
     def _feel(self, bumper: Bumper, message: Any) -> None:
         self._heard(bumper.topic, message)
-        fault = Stop(f"a bumper is pressed ({bumper.topic})", is_collision=True)
-        self._gate.set_fault(bumper.topic, fault if is_pressed(message, bumper) else None)
+        self.gate.set_fault(bumper.topic, bumper_fault(message, bumper))
+
+    def _locate(self, odometry: Odometry) -> None:
+        self._heard("odometry", odometry)
+        self.gate.locate(messages.read_pose(odometry.pose.pose), time.monotonic())
 
     def _emergency_stop(self, message: Bool) -> None:
-        self._gate.set_fault("emergency", Stop("emergency stop") if message.data else None)
+        self.gate.set_fault("emergency", Stop("emergency stop") if message.data else None)
 
     def _follow_episode(self, report: DiagnosticArray) -> None:
         outcome = messages.read_status(report).outcome
         is_current = messages.nanoseconds_of(report.header.stamp) >= self._started_at
         if outcome != Outcome.RUNNING and is_current:
-            self._gate.stop(Stop(outcome.label))
+            self.gate.stop(Stop(outcome.label))
 
     def _check_graph(self) -> None:
         objection = self._link.objection()
@@ -116,17 +117,17 @@ class SafetyGateNode(Shell):
             objection = "no agent is running"
         if not objection and not self.count_publishers(topics.EPISODE_STATUS.name):
             objection = "no supervisor is running"
-        self._gate.set_fault("graph", Stop(objection) if objection else None)
+        self.gate.set_fault("graph", Stop(objection) if objection else None)
         self._send_status(self._status())
-        causes = [stop.cause.partition(":")[0] for stop in self._gate.objections(time.monotonic())]
+        causes = [stop.cause.partition(":")[0] for stop in self.gate.objections(time.monotonic())]
         readiness = f"not ready: {'; '.join(causes)}" if causes else "ready: call start"
-        if self._gate.stopped_by and readiness != self._readiness:
+        if self.gate.stopped_by and readiness != self._readiness:
             self.say(readiness)
             self._readiness = readiness
 
     def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._check_graph()
-        refusals = self._gate.start(time.monotonic())
+        refusals = self.gate.start(time.monotonic())
         response.success = not refusals
         response.message = "; ".join(stop.cause for stop in refusals) or "started"
         if refusals:
@@ -137,17 +138,17 @@ class SafetyGateNode(Shell):
         return response
 
     def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        self._gate.stop(Stop("the stop service was called"))
+        self.gate.stop(Stop("the stop service was called"))
         self.tick()
         response.success, response.message = True, "stopped"
         return response
 
     def _status(self) -> DiagnosticArray:
         stamp = self.get_clock().now().to_msg()
-        return messages.gate_message(stamp, self._started_at, self._gate.stopped_by)
+        return messages.gate_message(stamp, self._started_at, self.gate.stopped_by)
 
     def _announce(self) -> None:
-        self._announced = self._gate.stopped_by
+        self._announced = self.gate.stopped_by
         self._send_status(self._status())
         self.say(f"stopped: {self._announced.cause}" if self._announced else "started")
 

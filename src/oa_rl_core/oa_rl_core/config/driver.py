@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.settings import Length, Settings, lower_case_keys
 from oa_rl_core.config.task import Hsv
-from oa_rl_core.errors import naming
+from oa_rl_core.errors import InputError, naming
 
 RosName = Annotated[str, Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$", max_length=200)]
 
@@ -42,6 +42,7 @@ class LaserMounting(Settings):
     topic: RosName = "scan"
     yaw: float = Field(0.0, ge=-360, le=360, description="Where angle 0 points, in degrees.")
     upside_down: bool = Field(False, description="True if positive angles are to the right.")
+    open_ground: bool = Field(False, description="True if a scan may have no return at all.")
     error_ranges: tuple[float, ...] = Field((), description="Readings that are error codes.")
 
 
@@ -74,15 +75,24 @@ class Driver(Settings):
     goal: GoalObject = Field(default_factory=GoalObject)
 
 
+def _read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> dict[str, Any]:
+    if path.resolve() in descendants:
+        raise InputError("presets extend each other in a circle")
+    values = read_yaml(path)
+    if not (parent := values.pop("extends", None)):
+        return values
+    with naming(f"{path}: extends"):
+        file = find_description(str(parent), "drivers", path.parent)
+        inherited = _read_preset(file, (*descendants, path.resolve()))
+    for section in ("command", "laser", "camera", "goal"):
+        ours, theirs = values.get(section) or {}, inherited.get(section)
+        if isinstance(ours, dict) and isinstance(theirs, dict):
+            values[section] = lower_case_keys(theirs) | lower_case_keys(ours)
+    return inherited | values
+
+
 def load_driver(name_or_file: str | Path) -> Driver:
-    """A file may name a shipped preset under `extends`, and give only what differs."""
+    """A file may name another preset under `extends`, and give only what differs."""
     with naming("driver"):
         path = find_description(name_or_file, "drivers")
-    values: dict[str, Any] = read_yaml(path)
-    if parent := values.pop("extends", None):
-        with naming(f"{path}: extends"):
-            inherited = read_yaml(find_description(str(parent), "drivers", path.parent))
-        if isinstance(values.get("command"), dict) and "command" in inherited:
-            values["command"] = inherited["command"] | lower_case_keys(values["command"])
-        values = inherited | values
-    return Driver.parse(values, path)
+    return Driver.parse(_read_preset(path), path)

@@ -24,21 +24,26 @@ class Sighting(NamedTuple):
     distance: float
 
 
-def smallest_goal(task: TaskConfig) -> float:
-    """The goal's area in pixels at the farthest that it is looked for. Anything smaller is not it."""
+def _smallest_goal(task: TaskConfig) -> float:
+    """The goal's area in pixels at its farthest. Anything smaller is not the goal."""
     goal, scale = task.world.goal, task.robot.camera.focal_length / _FARTHEST_GOAL
     return 2 * goal.radius * goal.height * scale**2
 
 
-def goal_blob(rgb: Pixels, low: Sequence[int], high: Sequence[int], min_area: float) -> Pixels:
-    """A mask of the largest patch of the goal's colour, if that is large enough."""
+def goal_blob(rgb: Pixels, low: Sequence[int], high: Sequence[int], task: TaskConfig) -> Pixels:
+    """A mask of the largest patch of the goal's colour, if it could be the goal."""
     mask = colour_mask(np.asarray(cv2.blur(rgb, (3, 3)), np.uint8), low, high)
     solid = cv2.morphologyEx(
         cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK), cv2.MORPH_CLOSE, _SPECK
     )
     _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
     areas = stats[1:, cv2.CC_STAT_AREA]
-    if not len(areas) or areas.max() < min_area:
+    if task.world.goal.height > task.robot.camera.height:
+        # A goal that is taller than the camera crosses the horizon, give or take a tilt.
+        tops, rows = stats[1:, cv2.CC_STAT_TOP], len(rgb)
+        bottoms = tops + stats[1:, cv2.CC_STAT_HEIGHT]
+        areas = areas * ((tops < 0.6 * rows) & (bottoms > 0.4 * rows))
+    if not len(areas) or areas.max() < _smallest_goal(task):
         return np.zeros_like(mask)
     return np.asarray(labels == 1 + areas.argmax(), np.uint8) * np.uint8(255)
 

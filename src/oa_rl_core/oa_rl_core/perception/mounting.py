@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.driver import LaserMounting
@@ -18,13 +19,24 @@ class Scan(NamedTuple):
     range_min: float
     range_max: float
 
+    @property
+    def bearings(self) -> Doubles:
+        return np.asarray(self.angle_min + self.angle_increment * np.arange(len(self.ranges)))
+
+    @property
+    def is_valid(self) -> NDArray[np.bool_]:
+        return np.asarray((self.ranges >= max(self.range_min, 1e-9)) | (self.ranges == -math.inf))
+
     def returns(self) -> tuple[Doubles, Doubles]:
-        """The bearing and distance of each beam that met something in the half-plane ahead."""
-        bearings = self.angle_min + self.angle_increment * np.arange(len(self.ranges))
-        too_close = self.ranges == -math.inf
-        in_range = (self.ranges >= max(self.range_min, 1e-9)) & (self.ranges <= self.range_max)
-        kept = (too_close | (in_range & np.isfinite(self.ranges))) & (np.cos(bearings) >= -1e-4)
-        return bearings[kept], np.where(too_close, 0.0, self.ranges)[kept].astype(np.float64)
+        """The bearing and distance of each beam that met something. Too close counts as 0."""
+        kept = self.is_valid & (self.ranges <= self.range_max) & (self.ranges < math.inf)
+        return self.bearings[kept], np.maximum(self.ranges[kept], 0).astype(np.float64)
+
+    def widest_gap(self) -> float:
+        """The widest angle in the half-plane ahead that holds no valid beam."""
+        bearings = (self.bearings[self.is_valid] + math.pi) % math.tau - math.pi
+        ahead = np.sort(bearings[np.abs(bearings) <= math.pi / 2])
+        return float(np.diff(ahead, prepend=-math.pi / 2, append=math.pi / 2).max())
 
 
 def mounted(message: Any, mounting: LaserMounting) -> Scan:

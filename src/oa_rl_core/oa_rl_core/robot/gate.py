@@ -23,6 +23,10 @@ AGENT, SCAN = "agent", "scan"
 DEADLINES = {SCAN: 0.3, "sectors": 0.3, "camera": 0.5, "odometry": 0.5, AGENT: 0.75}
 BUMPER_DEADLINE = 0.5
 _LONGEST_TICK = 0.3
+_CLOCK_TOLERANCE = 0.1
+_WIDEST_GAP = math.radians(6)  # 3 cm, just ahead of the bumper.
+_LEAST_MOVE = 0.01  # Metres or radians, in this many seconds of being told to move:
+_SECONDS_TO_OBEY = 1.5
 _AXLE, _NO_WALLS = Pose(0.0, 0.0, 0.0), np.zeros((0, 5))
 
 
@@ -34,10 +38,12 @@ class Stop(NamedTuple):
 class SafetyGate:
     """Passes the agent's command between a `start` and the first cause to stop."""
 
-    def __init__(self, robot: Robot, bumpers: list[str]) -> None:
+    def __init__(self, robot: Robot, bumpers: list[str], open_ground: bool = False) -> None:
         if not robot.gate:
             raise InputError(f"robot: the profile {robot.name!r} has no gate settings")
-        self._robot = robot
+        self._robot, self._open_ground = robot, open_ground
+        self._pose, self._obeyed_at = _AXLE, -math.inf
+        self._is_touching = False
         self._limits = robot.gate.max_speed, math.radians(robot.gate.max_turn_rate)
         self._sweep = build_sweep(robot)
         self._deadlines = DEADLINES | dict.fromkeys(bumpers, BUMPER_DEADLINE)
@@ -52,6 +58,8 @@ class SafetyGate:
 
     def heard(self, name: str, stamp: float, age: float, now: float) -> None:
         """Note a message that is `age` seconds old. One with a repeated stamp is not news."""
+        ahead = Stop(f"{name} is stamped in the future: set the computers' clocks alike")
+        self.set_fault(f"clock of {name}", ahead if age < -_CLOCK_TOLERANCE else None)
         if stamp != self._stamps.get(name):
             self._stamps[name], self._taken_at[name] = stamp, now - max(age, 0.0)
 
@@ -69,12 +77,29 @@ class SafetyGate:
         except InputError as error:
             self.set_fault(SCAN, Stop(str(error)))
             return
-        self.set_fault(SCAN, Stop(f"the laser is blind in {blind} sectors") if blind else None)
         bearings, distances = scan.returns()
+        fault = None
+        if blind or scan.widest_gap() > _WIDEST_GAP:
+            fault = Stop("the laser is blind in part of the half-plane ahead")
+        elif not (len(distances) or self._open_ground):
+            fault = Stop("the laser has no return at all; if that is right, set laser.open_ground")
+        self.set_fault(SCAN, fault)
         points = np.zeros((len(bearings), 4))
-        points[:, 0] = self._robot.laser.x + distances * np.cos(bearings)
-        points[:, 1] = distances * np.sin(bearings)
-        self._scene = Scene(points, _NO_WALLS)
+        x = points[:, 0] = self._robot.laser.x + distances * np.cos(bearings)
+        y = points[:, 1] = distances * np.sin(bearings)
+        sides = edges(self._robot.outline)
+        inside = np.all(
+            [(bx - ax) * (y - ay) >= (by - ay) * (x - ax) for (ax, ay), (bx, by) in sides], 0
+        )
+        # Behind the laser, what is inside the outline is the robot itself.
+        self._is_touching = bool((inside & (np.cos(bearings) >= -1e-4)).any())
+        self._scene = Scene(points[~inside], _NO_WALLS)
+
+    def locate(self, pose: Pose, now: float) -> None:
+        """Note where odometry puts the robot."""
+        turned = abs(math.remainder(pose.heading - self._pose.heading, math.tau))
+        if math.dist(pose[:2], self._pose[:2]) > _LEAST_MOVE or turned > _LEAST_MOVE:
+            self._pose, self._obeyed_at = pose, now
 
     def propose(self, speed: float, turn_rate: float) -> None:
         if not (math.isfinite(speed) and math.isfinite(turn_rate)):
@@ -104,7 +129,7 @@ class SafetyGate:
             return [Stop("already started")]
         refusals = self.objections(now) or list(filter(None, [self._obstacle(STILL, 0.0)]))
         if not refusals:
-            self.stopped_by, self._taken_at[AGENT] = None, now
+            self.stopped_by, self._taken_at[AGENT], self._obeyed_at = None, now, now
         return refusals
 
     def stop(self, reason: Stop) -> None:
@@ -114,6 +139,11 @@ class SafetyGate:
     def tick(self, now: float) -> Velocity:
         """The command for the driver. Call it many times a decision."""
         elapsed, self._ticked_at = now - self._ticked_at, now
+        if self._command == STILL:
+            self._obeyed_at = now
+        elif now - self._obeyed_at > _SECONDS_TO_OBEY:
+            # Or it would set off by itself when its motors are enabled again.
+            self.stop(Stop("the robot does not move; are its motors off?"))
         if not self.stopped_by:
             if elapsed > _LONGEST_TICK:
                 self.stop(Stop(f"the gate itself stalled for {elapsed:.2f} s"))
@@ -136,13 +166,5 @@ class SafetyGate:
         self._velocity = speed, turn_rate
 
     def _obstacle(self, command: Velocity, scan_age: float) -> Stop | None:
-        x, y = self._scene.circles[:, 0], self._scene.circles[:, 1]
-        is_inside = np.all(
-            [
-                (bx - ax) * (y - ay) >= (by - ay) * (x - ax)
-                for (ax, ay), (bx, by) in edges(self._robot.outline)
-            ],
-            axis=0,
-        )
         blocked = is_blocked(self._sweep, self._scene, _AXLE, command, self._velocity, scan_age)
-        return Stop("an obstacle is in the way", True) if blocked or is_inside.any() else None
+        return Stop("an obstacle is in the way", True) if blocked or self._is_touching else None
