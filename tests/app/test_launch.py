@@ -1,5 +1,8 @@
 """The launch files, under the real `ros2 launch`."""
 
+import signal
+import uuid
+
 import pytest
 from support import ROOT, episodes_written, run, running, train, wait_until
 
@@ -62,3 +65,25 @@ def test_wrong_input_starts_nothing(name, arguments, message, tmp_path):
     assert message in done.stdout
     assert "process started" not in done.stdout
     assert not list(tmp_path.iterdir())
+
+
+def test_deployment_waits_stopped_and_ends_on_ctrl_c(tmp_path):
+    bumpers = "[{topic: bumper, type: std_msgs/msg/Bool, fields: [data]}]"
+    (tmp_path / "lab.yaml").write_text(f"{{extends: rosaria2, bumpers: {bumpers}}}")
+    command = launch(
+        "deploy",
+        policy=ROOT / "tests/data/pioneer3dx.safetensors",
+        driver=tmp_path / "lab.yaml",
+        namespace=f"oa_rl/test_{uuid.uuid4().hex}",
+        record="true",
+    )
+    log = tmp_path / "log"
+    with log.open("w") as out, running(command, stdout=out, cwd=tmp_path) as process:
+        wait_until(lambda: "not ready: no driver listens" in log.read_text())
+        wait_until(lambda: list(tmp_path.glob("runs/*/*.mcap")))
+        nodes = process.children()
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+    assert len(nodes) == 7
+    assert not any(node.is_running() for node in nodes)
+    assert "safety_gate]: started" not in log.read_text()

@@ -7,7 +7,7 @@ import signal
 import time
 
 import pytest
-from support import OA_RL, ROOT, run, train, wait_until
+from support import OA_RL, ROOT, run, wait_until
 
 from oa_rl.deployment import plan_deployment, plan_rehearsal
 from oa_rl.graph import rehearsal_graph
