@@ -3,7 +3,7 @@ import pytest
 from support import train
 
 from oa_rl_core.config.run import load_config
-from oa_rl_core.learning.adaptive import AdaptiveAgent
+from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.tables import read_rows
 from oa_rl_core.training.compiled_loop import CompiledLoop
@@ -54,7 +54,7 @@ def test_a_source_task_that_never_declines_ends_at_its_limit(tmp_path):
 @pytest.mark.parametrize("actions", [6, [[0.2, 0.2], [0.1, 0], [0.1, 0.1], [0, 0.1]]])
 def test_both_loops_agree(actions):
     config = load_config(transfer="adaptive", actions=actions, adaptive={"window": 7})
-    agents = AdaptiveAgent(config), AdaptiveAgent(config)
+    agents = build_agent(config), build_agent(config)
     compiled, python = (
         CompiledLoop(config, agents[0]).play(120),
         PythonLoop(config, agents[1]).play(120),
@@ -67,8 +67,8 @@ def test_both_loops_agree(actions):
 @pytest.mark.parametrize("saved_at", [10, 45, 110])
 def test_a_restored_agent_goes_on_as_if_nothing_had_happened(saved_at):
     config = load_config(transfer="adaptive", adaptive={"window": 15})
-    whole = CompiledLoop(config, AdaptiveAgent(config)).play(150)
-    loop = CompiledLoop(config, agent := AdaptiveAgent(config))
+    whole = CompiledLoop(config, build_agent(config)).play(150)
+    loop = CompiledLoop(config, agent := build_agent(config))
     loop.play(saved_at)
     snapshot = agent.save()
     CompiledLoop(config, agent).play(100)

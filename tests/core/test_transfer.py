@@ -8,6 +8,7 @@ import torch
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import THESIS_POWERS
 from oa_rl_core.errors import InputError
+from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.reuse import source_probability
@@ -66,7 +67,6 @@ def test_new_output_units_can_be_the_mean_or_random(name):
     ("settings", "message"),
     [
         ({"actions": 6}, "6 actions, more than"),
-        ({"perception": {"sectors": 10, "strips": 12}}, "perception.sectors 10"),
         ({"perception": {"max_range": 4}}, "perception.max_range 4"),
         ({"sarsa": {"hidden_units": 8}}, "hidden_units 8"),
         ({"sarsa": {"gain": 1}}, "gain 1"),
@@ -74,7 +74,7 @@ def test_new_output_units_can_be_the_mean_or_random(name):
 )
 def test_a_source_that_does_not_fit_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
-        SarsaAgent(load_config(actions=3, transfer="pt"), source_policy(**settings))
+        build_agent(load_config(actions=3, transfer="pt"), source_policy(**settings))
 
 
 @pytest.mark.parametrize(("schedules", "alpha"), [("restart", 0.15), ("continue", 0.06)])
@@ -86,7 +86,7 @@ def test_alpha_restarts_or_goes_on_from_the_source_s(schedules, alpha):
 
 def test_a_transfer_never_falls_back_to_random_weights():
     with pytest.raises(InputError, match="needs a source"):
-        SarsaAgent(load_config(transfer="pt"))
+        build_agent(load_config(transfer="pt"))
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_transfer_never_falls_back_to_random_weights():
 )
 def test_the_selection_rules(rule, at_first, later):
     config = load_config(transfer="pr", policy_reuse={"rule": rule})
-    reuse = SarsaAgent(config, source_policy()).mind.reuse
+    reuse = SarsaAgent(config, source_policy()).tally
     assert source_probability(reuse) == at_first
     reuse.episodes[:], reuse.goals[:] = (98, 98), (39, 79)
     assert source_probability(reuse) == pytest.approx(later)
@@ -107,19 +107,19 @@ def test_the_selection_rules(rule, at_first, later):
 def test_the_source_drives_whole_episodes_and_only_the_target_learns(trained):
     config, source = load_config(actions=6, transfer="pr"), load_policy(trained.source)
     agent = SarsaAgent(config, source)
-    frozen = agent.mind.reuse.source.weights.flat.copy()
+    frozen = agent.mind.source.weights.flat.copy()
     episodes = CompiledLoop(config, agent).play(400)
     assert 0.3 < episodes.by_source.mean() < 0.7
     assert episodes.actions[episodes.by_source].max() == 2
     assert episodes.actions[~episodes.by_source].max() == 5
-    assert agent.mind.reuse.episodes.tolist() == np.bincount(episodes.by_source).tolist()
-    np.testing.assert_array_equal(agent.mind.reuse.source.weights.flat, frozen)
+    assert agent.tally.episodes.tolist() == np.bincount(episodes.by_source).tolist()
+    np.testing.assert_array_equal(agent.mind.source.weights.flat, frozen)
 
 
 def test_under_the_source_the_target_bootstraps_from_its_own_value():
     config = load_config(actions=3, transfer="pr", sarsa={"epsilon": 0, "alpha": 0.1})
     agent, states = SarsaAgent(config, source_policy()), np.eye(24, dtype=np.float32)[:2]
-    agent.mind.reuse.episodes[0] = 10**9
+    agent.tally.episodes[0] = 10**9
     values = agent.network(torch.from_numpy(states)).detach().numpy()
     bias = agent.network.tensors()["output_bias"]
     first, second = map(agent.act, states)

@@ -27,6 +27,7 @@ class Plan(NamedTuple):
     policy: Path | None = None
     driver: Driver | None = None
     bag: Path | None = None
+    played: int = 0  # Episodes before a resume.
 
 
 def check_ros_is_installed() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image, LaserScan
-from std_msgs.msg import Float32MultiArray
+from std_msgs.msg import Float32MultiArray, String
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.errors import InputError, RunError
@@ -41,6 +41,7 @@ class ControlAgent(Shell):
         self._expected: tuple[int, int] | None = None  # The episode and step that come next.
         self._newest: dict[str, Any] = {}
         self._values = self.publisher_of(topics.Q_VALUES)
+        self._reasons = self.publisher_of(topics.REASON)
         self._send: Callable[[Any], None] | None = None
         if self.lockstep:
             self._send = self.sender(topics.COMMAND)
@@ -109,6 +110,8 @@ class ControlAgent(Shell):
         self._send(command_message(report.header.stamp, *velocity))
         if self._values.get_subscription_count():
             self._values.publish(Float32MultiArray(data=self._job.agent.values(state).tolist()))
+        if self._reasons.get_subscription_count() and (reason := self._job.agent.reason(state)):
+            self._reasons.publish(String(data=reason))
 
     def _state(self, sectors: LaserScan, strips: Image, status: Status) -> Singles:
         perception = self._config.perception

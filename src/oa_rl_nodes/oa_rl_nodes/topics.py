@@ -41,6 +41,7 @@ EMERGENCY_STOP = Topic("emergency_stop", Bool)
 
 GOAL_IMAGE = Topic("goal_image", Image, Kind.VIEW)
 Q_VALUES = Topic("q_values", Float32MultiArray, Kind.VIEW)
+REASON = Topic("reason", String, Kind.VIEW)
 MARKERS = Topic("view/markers", MarkerArray, Kind.VIEW)
 PATH = Topic("view/path", Path, Kind.VIEW)
 WORLD = Topic("view/world", MarkerArray, Kind.FIXED)

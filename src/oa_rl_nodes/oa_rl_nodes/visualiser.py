@@ -15,6 +15,7 @@ from oa_rl_nodes.shell import Shell, run_node
 
 _FRAME_PERIOD = 0.1
 _LONGEST_PATH = 1000
+_DRAWN = (topics.SECTORS, topics.Q_VALUES, topics.REASON, topics.GOAL_POSITION, topics.GATE_STATUS)
 
 
 class Visualiser(Shell):
@@ -29,7 +30,7 @@ class Visualiser(Shell):
         # A robot's surroundings are known only through its sensors.
         world = [] if self.driver() else markers.world_markers(self._config)
         self.sender(topics.WORLD)(MarkerArray(markers=world))
-        for topic in (topics.SECTORS, topics.Q_VALUES, topics.GOAL_POSITION, topics.GATE_STATUS):
+        for topic in _DRAWN:
             self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
         self.listen(topics.ODOMETRY, self._extend_path)
         self.listen(topics.EPISODE_STATUS, self._note_status)
@@ -51,6 +52,8 @@ class Visualiser(Shell):
             stop := messages.read_gate_status(gate)[1]
         ):
             text += f"\nstopped: {stop.cause}"
+        if reason := newest(topics.REASON.name):
+            text += f"\n{reason.data}"
         if sectors := newest(topics.SECTORS.name):
             drawn.append(markers.sector_marker(sectors.ranges))
         if values := newest(topics.Q_VALUES.name):

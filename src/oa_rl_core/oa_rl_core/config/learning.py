@@ -1,10 +1,10 @@
-"""The learner's settings. The defaults are those of Miriti (2014)."""
+"""The learners' settings. But for Q(lambda)'s, the defaults are those of Miriti (2014)."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
-from oa_rl_core.config.settings import AnyCase, Fraction, Settings
+from oa_rl_core.config.settings import AnyCase, Fraction, Length, Settings
 from oa_rl_core.config.task import ActionTable
 
 
@@ -13,6 +13,11 @@ class AlphaSchedule(Settings):
     drop: Fraction = 0.001
     every: int = Field(10, ge=1, le=10**9)
     floor: Fraction = 0.01
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hold_a_number_constant(cls, value: Any) -> Any:
+        return {"start": value, "drop": 0} if isinstance(value, str | float | int) else value
 
 
 class EpsilonSchedule(AlphaSchedule):
@@ -29,10 +34,30 @@ class SarsaSettings(Settings):
     alpha: AlphaSchedule = Field(default_factory=AlphaSchedule)
     epsilon: EpsilonSchedule = Field(default_factory=EpsilonSchedule)
 
-    @field_validator("alpha", "epsilon", mode="before")
-    @classmethod
-    def _hold_a_number_constant(cls, value: Any) -> Any:
-        return {"start": value, "drop": 0} if isinstance(value, str | float | int) else value
+
+class RateSchedule(AlphaSchedule):
+    start: Fraction = 0.002
+    drop: Fraction = 0.00004
+    floor: Fraction = 0.0005
+
+
+class FallingEpsilon(AlphaSchedule):
+    start: Fraction = 0.4
+    drop: Fraction = 0.05
+    floor: Fraction = 0.05
+
+
+class QLambdaSettings(Settings):
+    hidden_units: int = Field(64, ge=1, le=4096)
+    reach: Length = 1.0
+    gamma: float = Field(0.97, ge=0, lt=1)
+    trace_decay: Fraction = Field(0.6, alias="lambda")
+    rate: RateSchedule = Field(default_factory=RateSchedule)
+    epsilon: FallingEpsilon = Field(default_factory=FallingEpsilon)
+    capacity: int = Field(200_000, ge=1, le=10**8)
+    updates: int = Field(24, ge=1, le=1000)
+    batch: int = Field(128, ge=1, le=4096)
+    averaging: float = Field(0.05, gt=0, le=1)
 
 
 class ReplaySettings(Settings):

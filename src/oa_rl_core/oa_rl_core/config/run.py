@@ -6,16 +6,18 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
+from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.files import find_description, read_yaml, user_path
 from oa_rl_core.config.learning import (
     AdaptiveSettings,
+    QLambdaSettings,
     ReplaySettings,
     ReuseSettings,
     SarsaSettings,
     SourceSettings,
     TransferSettings,
 )
-from oa_rl_core.config.settings import AnyCase, lower_case
+from oa_rl_core.config.settings import AnyCase, Name, lower_case
 from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
 from oa_rl_core.errors import InputError, naming
 
@@ -30,14 +32,14 @@ THESIS_NAMES = {
     "r_pr": ("pr", True),
     "r_pt_pr": ("pt_pr", True),
 }
-TRANSFERS = ("none", "pt", "pr", "pt_pr", "adaptive")
+TRANSFERS = ("none", "pt", "pr", "pt_pr", "adaptive", "abstract")
 
 
 class RunConfig(TaskConfig):
     format_version: int = RUN_FORMAT
     transfer: str = "none"
     replay: bool = False
-    learner: Annotated[Literal["sarsa"], AnyCase] = "sarsa"
+    learner: Annotated[Name, AnyCase] = "sarsa"
     source: Path | None = None
     sim: Annotated[Literal["embedded", "gazebo", "robot"], AnyCase] = "embedded"
     episodes: int = Field(
@@ -47,10 +49,12 @@ class RunConfig(TaskConfig):
     )
     seed: int = Field(0, ge=0, lt=2**63)
     sarsa: SarsaSettings = Field(default_factory=SarsaSettings)
+    qlambda: QLambdaSettings = Field(default_factory=QLambdaSettings)
     experience_replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy_transfer: TransferSettings = Field(default_factory=TransferSettings)
     policy_reuse: ReuseSettings = Field(default_factory=ReuseSettings)
     adaptive: AdaptiveSettings = Field(default_factory=AdaptiveSettings)
+    abstraction: AbstractionSettings = Field(default_factory=AbstractionSettings)
     source_training: SourceSettings = Field(default_factory=SourceSettings)
 
     @property

@@ -5,19 +5,22 @@ without replay, and switches reuse on at the first decline there.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
-from oa_rl_core.learning.agent import Snapshot
+from oa_rl_core.learning.agent import Agent, Snapshot, nest, unnest
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.reusing import ReusingAgent
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.learning.source_task import source_config
 from oa_rl_core.task.rules import Outcome
 
+Stage = SarsaAgent | ReusingAgent
 _SWITCHES = ("transfer", "reuse")
 
 
@@ -29,10 +32,16 @@ class Switch(NamedTuple):
     recent_pct: float
 
 
-class AdaptiveAgent:
+class AdaptiveAgent(Agent):
     """Given a `source`, it begins at the transfer."""
 
-    def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
+    def __init__(
+        self,
+        config: RunConfig,
+        source: Policy | None,
+        build_stage: Callable[[RunConfig, Policy | None], Stage],
+    ) -> None:
+        self._build_stage = build_stage
         self._config = config
         self._given_source = source
         self._begin()
@@ -46,20 +55,20 @@ class AdaptiveAgent:
         return sum(agent.updates for agent in self._agents)
 
     @property
-    def current(self) -> SarsaAgent:
+    def current(self) -> Stage:
         return self._agents[-1]
 
     @property
     def episodes_to_review(self) -> int:
         """How many more episodes can be played before anything might switch."""
-        settings, played = self._config.adaptive, int(self.current.mind.episodes[0])
+        settings, played = self._config.adaptive, int(self.current.tally.episodes.sum())
         to_window_end = settings.window - played % settings.window
         if self.source:
             return to_window_end
         return min(to_window_end, settings.max_source_episodes - played)
 
-    def act(self, state: Singles) -> int:
-        return self.current.act(state)
+    def act(self, state: Singles, advised: int | None = None) -> int:
+        return self.current.act(state, advised)
 
     def observe(self, reward: float, state: Singles) -> None:
         self.current.observe(reward, state)
@@ -76,52 +85,43 @@ class AdaptiveAgent:
 
     def review(self) -> None:
         """At a window's end, compare its success with that of the window before."""
-        settings, mind = self._config.adaptive, self.current.mind
-        played, totals = int(mind.episodes[0]), self._goal_totals
+        settings, tally = self._config.adaptive, self.current.tally
+        played, totals = int(tally.episodes.sum()), self._goal_totals
         if played == len(totals) * settings.window:
-            totals.append(int(mind.reuse.goals.sum()))
+            totals.append(int(tally.goals.sum()))
         rates = [math.nan, math.nan, *(100 * np.diff(totals[-3:]) / settings.window).tolist()]
         earlier, recent = rates[-2:]
         if not self.source and (recent < earlier or played == settings.max_source_episodes):
             self._transfer(self.current.policy(), earlier, recent)
-        elif self.source and recent < earlier and not mind.reuse.is_on:
+        elif self.source and recent < earlier and not tally.is_on[0]:
             self._start_reuse(played, earlier, recent)
 
     def policy(self) -> Policy:
         return self.current.policy()
 
     def save(self) -> Snapshot:
-        snapshot = {
-            f"{stage}.{name}": array
-            for stage, agent in enumerate(self._agents)
-            for name, array in agent.save().items()
-        }
         switches = np.array([switch[1:] for switch in self.switches], np.float64)
-        return snapshot | {"switches": switches, "goal_totals": np.array(self._goal_totals)}
+        snapshot = {"switches": switches, "goal_totals": np.array(self._goal_totals)}
+        for stage, agent in enumerate(self._agents):
+            snapshot |= nest(str(stage), agent.save())
+        return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
-        def restore_current() -> None:
-            stage = len(self._agents) - 1
-            self.current.restore(
-                {name: snapshot[f"{stage}.{name}"] for name in self.current.save()}
-            )
-
         self._begin()
-        restore_current()
-        for kind, (episode, _, *rates) in zip(
-            _SWITCHES, snapshot["switches"].tolist(), strict=False
-        ):
+        self.current.restore(unnest("0", snapshot))
+        rows = snapshot["switches"].tolist()
+        for kind, (episode, _, *rates) in zip(_SWITCHES, rows, strict=False):
             if kind == "reuse":
                 self._start_reuse(int(episode), *rates)
             elif not self.source:
                 self._transfer(self.current.policy(), *rates)
-                restore_current()
+                self.current.restore(unnest("1", snapshot))
         self._goal_totals = snapshot["goal_totals"].tolist()
 
     def _begin(self) -> None:
         self.source: Policy | None = None
         self.switches: list[Switch] = []
-        self._agents: list[SarsaAgent] = []
+        self._agents: list[Stage] = []
         self._goal_totals = [0]  # At the end of each window of the current task.
         if self._given_source:
             self._transfer(self._given_source, math.nan, math.nan)
@@ -129,21 +129,17 @@ class AdaptiveAgent:
         # The source task is driven in the target's, with a subset of its actions.
         task = source_config(self._config)
         rows = map_actions(task.actions, self._config.actions)
-        agent = SarsaAgent(task.with_changes(actions=[self._config.actions[row] for row in rows]))
-        agent.mind.task_actions[:] = rows
+        actions = [self._config.actions[row] for row in rows]
+        agent = self._build_stage(task.with_changes(actions=actions), None)
+        agent.task_actions[:] = rows
         self._agents.append(agent)
 
     def _transfer(self, source: Policy, earlier: float, recent: float) -> None:
         self.source, self._goal_totals = source, [0]
-        self._agents.append(SarsaAgent(self._config, source))
+        self._agents.append(self._build_stage(self._config, source))
         self.switches.append(Switch("transfer", 0, source.episodes, earlier, recent))
 
     def _start_reuse(self, episode: int, earlier: float, recent: float) -> None:
-        mind = self.current.mind
-        self.current.mind = mind._replace(reuse=mind.reuse._replace(is_on=True))
+        self.current.tally.is_on[0] = True
         source_episodes = self.switches[0].source_episodes
         self.switches.append(Switch("reuse", episode, source_episodes, earlier, recent))
-
-
-def build_agent(config: RunConfig, source: Policy | None) -> SarsaAgent | AdaptiveAgent:
-    return (AdaptiveAgent if config.transfer == "adaptive" else SarsaAgent)(config, source)

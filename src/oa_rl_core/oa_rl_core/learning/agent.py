@@ -1,40 +1,96 @@
 """What a training loop or the agent node needs of an agent."""
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from typing import Any
 
 from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.task.rules import Outcome
 
 Snapshot = dict[str, NDArray[Any]]
 
 
-class Agent(Protocol):
-    """An episode is `act`, `observe`, `act`, `observe`, ... and then `end_episode`."""
+class Agent(ABC):
+    """An episode is `act`, `observe`, `act`, `observe`, ... and then `end_episode`.
 
-    @property
-    def follows_source(self) -> bool:
-        """Whether a source policy drives the episode under way."""
+    The defaults are those of an agent that takes its best action and never learns.
+    """
 
-    def act(self, state: Singles) -> int: ...
+    @abstractmethod
+    def values(self, state: Singles) -> Singles:
+        """What each action is thought to be worth."""
+
+    @abstractmethod
+    def policy(self) -> Policy:
+        """What has been learned, as it is stored and deployed."""
+
+    def act(self, state: Singles, advised: int | None = None) -> int:
+        """Choose an action; or take the one `advised`, and learn from it as from any other."""
+        return int(self.values(state).argmax()) if advised is None else advised
 
     def observe(self, reward: float, state: Singles) -> None:
         """Take in what the last action led to."""
 
-    def end_episode(self, outcome: Outcome) -> None: ...
+    def end_episode(self, outcome: Outcome) -> None:
+        """The last state observed has ended the episode."""
 
     def abandon_episode(self) -> None:
         """Forget the episode under way, if there is one: it was cut short from outside."""
 
+    def save(self) -> Snapshot:
+        """Copies of everything that changes from one episode to the next."""
+        return {}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to what `save` returned."""
+
+    def reason(self, state: Singles) -> str:
+        """Why it acts as it does in that state, if it can say."""
+        return ""
+
+    @property
+    def follows_source(self) -> bool:
+        """Whether a source policy drives the episode under way."""
+        return False
+
+    @property
+    def updates(self) -> int:
+        """How many learning steps it has made, if it counts them."""
+        return 0
+
+
+class Learner(Agent):
+    """An agent that `learner` can name. Its policies carry that name as their kind."""
+
+    def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
+        """Start from `source`, a policy of this learner's kind, or else from scratch."""
+        self.config = config
+
+    @classmethod
+    def greedy(cls, config: RunConfig, policy: Policy) -> Agent:
+        """An agent that follows `policy`, and neither explores nor learns."""
+        return _Greedy(cls(config, policy))
+
+
+class _Greedy(Agent):
+    def __init__(self, learner: Learner) -> None:
+        self._learner = learner
+
     def values(self, state: Singles) -> Singles:
-        """What each action is thought to be worth, for people to look at."""
+        return self._learner.values(state)
 
     def policy(self) -> Policy:
-        """What has been learned, as it is stored and deployed."""
+        return self._learner.policy()
 
-    def save(self) -> Snapshot:
-        """Everything that changes from one episode to the next."""
 
-    def restore(self, snapshot: Snapshot) -> None: ...
+def nest(prefix: str, snapshot: Snapshot) -> Snapshot:
+    """An inner agent's snapshot, under names that can stand beside those of its wrapper."""
+    return {f"{prefix}.{name}": array for name, array in snapshot.items()}
+
+
+def unnest(prefix: str, snapshot: Snapshot) -> Snapshot:
+    start = f"{prefix}."
+    return {k.removeprefix(start): array for k, array in snapshot.items() if k.startswith(start)}

@@ -15,10 +15,12 @@ from oa_rl_core.learning.replay import (
     store_episode,
     write_step,
 )
-from oa_rl_core.learning.reuse import SOURCE, TARGET, Reuse, source_probability
+from oa_rl_core.learning.reuse import SOURCE, Tally, choose_driver, count_episode
 from oa_rl_core.learning.schedule import Schedule, rate_after
 from oa_rl_core.learning.update import Learner
 from oa_rl_core.streams import Stream, Streams, below, uniform
+
+UNADVISED = -1
 
 
 class Mind(NamedTuple):
@@ -27,7 +29,9 @@ class Mind(NamedTuple):
     alpha: Schedule
     epsilon: Schedule
     memory: Memory
-    reuse: Reuse
+    tally: Tally
+    source: Network
+    target_actions: Integers  # The target's action for each of the source's.
     task_actions: Integers  # The task's action for each of the network's outputs.
     streams: Streams
     episodes: Integers  # One value: how many have ended.
@@ -37,9 +41,7 @@ class Mind(NamedTuple):
 @compiled
 def _begin_episode(mind: Mind) -> None:
     mind.learner.traces.flat[:] = 0
-    reuse = mind.reuse
-    reused = reuse.is_on and uniform(mind.streams, Stream.REUSE_CHOICE) < source_probability(reuse)
-    mind.driver[0] = SOURCE if reused else TARGET
+    mind.driver[0] = choose_driver(mind.tally, mind.streams)
 
 
 @compiled
@@ -50,16 +52,18 @@ def _epsilon_greedy(mind: Mind, network: Network) -> int:
 
 
 @compiled
-def act(mind: Mind, state: Singles) -> int:
+def act(mind: Mind, state: Singles, advised: int = UNADVISED) -> int:
     """Choose an action, and then learn from the step before it, whose a' this is."""
     memory, network = mind.memory, mind.learner.network
     step = memory.lengths[CURRENT]
     if step == 0:
         _begin_episode(mind)
     activate(network, state)
-    if mind.driver[0] == SOURCE:
-        activate(mind.reuse.source, state)
-        action = mind.reuse.target_actions[_epsilon_greedy(mind, mind.reuse.source)]
+    if advised != UNADVISED:
+        action = advised
+    elif mind.driver[0] == SOURCE:
+        activate(mind.source, state)
+        action = mind.target_actions[_epsilon_greedy(mind, mind.source)]
     else:
         action = _epsilon_greedy(mind, network)
     if mind.learns and step > 0:
@@ -86,7 +90,6 @@ def end_episode(mind: Mind, reached_goal: bool) -> None:
             store_episode(memory, episodes, mind.streams)
             if (episodes + 1) % memory.every == 0:
                 replay(mind.learner, memory, episodes + 1, alpha, mind.streams)
-    mind.reuse.episodes[mind.driver[0]] += 1
-    mind.reuse.goals[mind.driver[0]] += reached_goal
+    count_episode(mind.tally, mind.driver[0], reached_goal)
     mind.episodes[0] += 1
     memory.lengths[CURRENT] = 0

@@ -5,9 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from oa_rl_core.arrays import Singles
+from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.forward import Layers, Network
 from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.resizing import state_map
 from oa_rl_core.streams import Stream, Streams, uniform
 
 KIND = "sarsa"
@@ -34,14 +36,19 @@ class QNetwork(nn.Module):
         return torch.tanh(self.gain * (hidden @ self.output_weight.T + self.output_bias))
 
     @classmethod
-    def from_policy(cls, policy: Policy) -> "QNetwork":
+    def from_policy(cls, policy: Policy, perception: Perception | None = None) -> "QNetwork":
+        """With a `perception`, the network takes that one's states."""
+        theirs, ours = policy.task.perception, perception or policy.task.perception
         if policy.kind != KIND:
             raise InputError(f"a policy of kind {policy.kind!r} is not a {KIND} network")
         try:
             units = len(policy.tensors["hidden_bias"])
-            network = cls(policy.task.perception.state_size, units, len(policy.task.actions), 1.0)
-            network.load_state_dict({key: torch.tensor(v) for key, v in policy.tensors.items()})
-        except (KeyError, TypeError, RuntimeError):
+            network = cls(ours.state_size, units, len(policy.task.actions), 1.0)
+            first = {"hidden_weight": state_map(ours, theirs) @ policy.tensors["hidden_weight"]}
+            network.load_state_dict(
+                {key: torch.tensor(array) for key, array in (policy.tensors | first).items()}
+            )
+        except (KeyError, TypeError, ValueError, RuntimeError):
             raise InputError("the policy's weights do not match its own description") from None
         return network
 

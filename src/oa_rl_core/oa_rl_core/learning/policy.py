@@ -1,7 +1,7 @@
 """A trained policy and its file: safetensors, with a description of what it was trained for."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,10 @@ class Policy:
     task: TaskConfig
     tensors: dict[str, Singles]
     episodes: int = 0  # That it was learned from, those of its sources included.
+
+    def charged(self, episodes: int) -> "Policy":
+        """With the episodes of a source that helped to learn it."""
+        return replace(self, episodes=self.episodes + episodes)
 
     def task_settings(self) -> dict[str, Any]:
         return self.task.model_dump(mode="json", include=set(TaskConfig.model_fields))

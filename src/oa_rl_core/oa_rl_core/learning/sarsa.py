@@ -3,49 +3,46 @@
 import numpy as np
 import torch
 
-from oa_rl_core.arrays import Singles
-from oa_rl_core.config.learning import AlphaSchedule
+from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, RunError
-from oa_rl_core.learning import decisions
-from oa_rl_core.learning.agent import Snapshot
+from oa_rl_core.learning import decisions, update
+from oa_rl_core.learning.agent import Learner, Snapshot
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.network import KIND, QNetwork
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.replay import CURRENT, build_memory
-from oa_rl_core.learning.reuse import SOURCE, Reuse
-from oa_rl_core.learning.schedule import Schedule, rate_after
-from oa_rl_core.learning.transfer import check_source, transfer_weights
-from oa_rl_core.learning.update import Learner
+from oa_rl_core.learning.reuse import SOURCE, Tally, build_tally
+from oa_rl_core.learning.schedule import Schedule, build_schedule
+from oa_rl_core.learning.transfer import transfer_weights
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.rules import Outcome
 
 _NEVER = Schedule(start=0.0, drop=0.0, every=1, floor=0.0)
 
 
-class SarsaAgent:
+class SarsaAgent(Learner):
     """SARSA(lambda), with whichever of replay, transfer and reuse `config` asks for."""
 
     def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
-        self._config = config
+        super().__init__(config)
         self._source_episodes = source.episodes if source else 0
         sarsa, streams = config.sarsa, seed_streams(config.seed)
         inputs, actions = config.perception.state_size, len(config.actions)
         self.network = QNetwork(inputs, sarsa.hidden_units, actions, sarsa.gain)
         self.network.randomise(streams)
-        if source:
-            check_source(config, source)
-            if config.copies_source:
-                transfer_weights(config, source, self.network)
-        elif config.transfer != "none":
-            raise InputError(f"transfer {config.transfer} needs a source policy")
+        if source and config.copies_source:
+            transfer_weights(config, source, self.network)
+        reused = source or Policy(KIND, config, self.network.tensors())
         self.mind = decisions.Mind(
             learner=_build_learner(config, self.network),
             learns=True,
-            alpha=self._schedule(sarsa.alpha),
-            epsilon=self._schedule(sarsa.epsilon),
+            alpha=build_schedule(sarsa.alpha, config, self._source_episodes),
+            epsilon=build_schedule(sarsa.epsilon, config, self._source_episodes),
             memory=build_memory(config),
-            reuse=_build_reuse(config, source or Policy(KIND, config, self.network.tensors())),
+            tally=build_tally(config),
+            source=QNetwork.from_policy(reused, config.perception).view(),
+            target_actions=np.array(map_actions(reused.task.actions, config.actions), np.int64),
             task_actions=np.arange(actions),
             streams=streams,
             episodes=np.zeros(1, np.int64),
@@ -69,14 +66,25 @@ class SarsaAgent:
     def updates(self) -> int:
         return int(self.mind.learner.updates[0])
 
-    def act(self, state: Singles) -> int:
+    @property
+    def tally(self) -> Tally:
+        return self.mind.tally
+
+    @property
+    def task_actions(self) -> Integers:
+        return self.mind.task_actions
+
+    def act(self, state: Singles, advised: int | None = None) -> int:
         # Compiled code checks no bounds.
         _, max_steps, inputs = self.mind.memory.states.shape
         if np.shape(state) != (inputs,):
             raise InputError(f"a state must have {inputs} values; got shape {np.shape(state)}")
         if self.mind.memory.lengths[CURRENT] == max_steps:
             raise RunError(f"the episode has passed its {max_steps} steps; call end_episode()")
-        return decisions.act(self.mind, np.ascontiguousarray(state, np.float32))
+        if advised is not None and not 0 <= advised < len(self.task_actions):
+            raise InputError(f"an action must be 0 to {len(self.task_actions) - 1}; got {advised}")
+        advice = decisions.UNADVISED if advised is None else int(advised)
+        return decisions.act(self.mind, np.ascontiguousarray(state, np.float32), advice)
 
     def observe(self, reward: float, state: Singles) -> None:
         decisions.observe(self.mind.memory, float(reward))
@@ -93,7 +101,7 @@ class SarsaAgent:
 
     def policy(self) -> Policy:
         episodes = self._source_episodes + int(self.mind.episodes[0])
-        return Policy(KIND, self._config, self.network.tensors(), episodes)
+        return Policy(KIND, self.config, self.network.tensors(), episodes)
 
     def save(self) -> Snapshot:
         return {name: array.copy() for name, array in self._changing_arrays().items()}
@@ -102,12 +110,6 @@ class SarsaAgent:
         for name, array in self._changing_arrays().items():
             array[...] = snapshot[name]
 
-    def _schedule(self, settings: AlphaSchedule) -> Schedule:
-        schedule, config = Schedule(**settings.model_dump()), self._config
-        if config.copies_source and config.policy_transfer.schedules == "continue":
-            return schedule._replace(start=rate_after(schedule, self._source_episodes))
-        return schedule
-
     def _changing_arrays(self) -> Snapshot:
         mind = self.mind
         return {
@@ -115,8 +117,7 @@ class SarsaAgent:
             "updates": mind.learner.updates,
             "streams": mind.streams,
             "episodes": mind.episodes,
-            "reuse_episodes": mind.reuse.episodes,
-            "reuse_goals": mind.reuse.goals,
+            **mind.tally.changing_arrays(),
             "replay_states": mind.memory.states,
             "replay_actions": mind.memory.actions,
             "replay_rewards": mind.memory.rewards,
@@ -124,19 +125,7 @@ class SarsaAgent:
         }
 
 
-def _build_learner(config: RunConfig, network: QNetwork) -> Learner:
+def _build_learner(config: RunConfig, network: QNetwork) -> update.Learner:
     sarsa = config.sarsa
     traces, updates = network.zero_traces(), np.zeros(1, np.int64)
-    return Learner(network.view(), traces, sarsa.gamma, sarsa.trace_decay, updates)
-
-
-def _build_reuse(config: RunConfig, source: Policy) -> Reuse:
-    return Reuse(
-        is_on=config.reuses_source,
-        source=QNetwork.from_policy(source).view(),
-        target_actions=np.array(map_actions(source.task.actions, config.actions), np.int64),
-        episodes=np.zeros(2, np.int64),
-        goals=np.zeros(2, np.int64),
-        is_boltzmann=config.policy_reuse.rule == "boltzmann",
-        temperature=config.policy_reuse.temperature,
-    )
+    return update.Learner(network.view(), traces, sarsa.gamma, sarsa.trace_decay, updates)

@@ -23,36 +23,46 @@ def check_source_actions(config: RunConfig, source_actions: WheelPowers) -> None
         )
 
 
+def check_same(key: str, theirs: object, ours: object) -> None:
+    if theirs != ours:
+        raise InputError(f"the source was trained with {key} {theirs}, but the task has {ours}")
+
+
 def check_source(config: RunConfig, source: Policy) -> None:
-    """Refuse a source that does not fit the task. Its world and robot may differ."""
-    network = QNetwork.from_policy(source)
+    """Refuse a source that does not fit. Its world, robot, sectors and strips may differ."""
     check_source_actions(config, source.task.actions)
-    pairs = {
-        f"perception.{key}": (getattr(source.task.perception, key), getattr(config.perception, key))
-        for key in ("sectors", "max_range", "strips")
-    }
+    check_same(
+        "perception.max_range", source.task.perception.max_range, config.perception.max_range
+    )
     if config.copies_source:
-        pairs["sarsa.hidden_units"] = (len(network.hidden_bias), config.sarsa.hidden_units)
-        pairs["sarsa.gain"] = (f"{network.gain.item():.5g}", f"{config.sarsa.gain:.5g}")
-    for key, (theirs, ours) in pairs.items():
-        if theirs != ours:
-            raise InputError(f"the source was trained with {key} {theirs}, but the task has {ours}")
+        check_same("learner", source.kind, config.learner)
 
 
 @torch.no_grad()
-def transfer_weights(config: RunConfig, source: Policy, target: QNetwork) -> None:
-    """Copy the source into `target`, whose own weights stay where new actions are to be random."""
-    settings, network = config.policy_transfer, QNetwork.from_policy(source)
-    target.hidden_weight.copy_(network.hidden_weight)
-    target.hidden_bias.copy_(network.hidden_bias)
+def copy_outputs(
+    config: RunConfig, source: Policy, *pairs: tuple[torch.Tensor, torch.Tensor]
+) -> None:
+    """Fill each of the target's tensors, a row for each action, from the source's beside it.
+
+    The target's own rows stay where new actions are to be random.
+    """
+    settings = config.policy_transfer
     mapping = settings.mapping or map_actions(config.actions, source.task.actions)
     inherited = map_actions(source.task.actions, config.actions)
     for action, mapped in enumerate(mapping):
-        for ours, theirs in (
-            (target.output_weight, network.output_weight),
-            (target.output_bias, network.output_bias),
-        ):
+        for ours, theirs in pairs:
             if settings.new_actions == "copy" or action in inherited:
                 ours[action] = theirs[mapped]
             elif settings.new_actions == "mean":
                 ours[action] = theirs.double().mean(0)
+
+
+@torch.no_grad()
+def transfer_weights(config: RunConfig, source: Policy, target: QNetwork) -> None:
+    network = QNetwork.from_policy(source, config.perception)
+    check_same("sarsa.hidden_units", len(network.hidden_bias), config.sarsa.hidden_units)
+    check_same("sarsa.gain", f"{network.gain.item():.5g}", f"{config.sarsa.gain:.5g}")
+    target.hidden_weight.copy_(network.hidden_weight)
+    target.hidden_bias.copy_(network.hidden_bias)
+    weights = target.output_weight, network.output_weight
+    copy_outputs(config, source, weights, (target.output_bias, network.output_bias))

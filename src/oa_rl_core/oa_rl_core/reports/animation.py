@@ -13,8 +13,8 @@ from PIL import Image
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.geometry import Pose
+from oa_rl_core.learning.learners import follower
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GREY
@@ -81,7 +81,7 @@ class _Stage:
 
 
 def _frames(config: RunConfig, policy: Policy) -> Iterator[Image.Image]:
-    environment, agent, stage = OaRlEnv(config), SarsaAgent.greedy(config, policy), _Stage(config)
+    environment, agent, stage = OaRlEnv(config), follower(config, policy), _Stage(config)
     for episode in range(1, config.episodes + 1):
         state, info = environment.reset(seed=config.seed if episode == 1 else None)
         path = [info["pose"]]

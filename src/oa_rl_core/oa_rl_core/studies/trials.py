@@ -10,7 +10,8 @@ import numpy as np
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import RunError
 from oa_rl_core.jit import fingerprint
-from oa_rl_core.learning.adaptive import AdaptiveAgent, build_agent
+from oa_rl_core.learning.adaptive import AdaptiveAgent
+from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.tables import History
 from oa_rl_core.simulation.interface import Simulator, View

@@ -52,6 +52,7 @@ class CompiledLoop:
         while first < count:
             end = first + agent.episodes_to_review
             part = Episodes._make(column[first:end] for column in episodes)
+            assert isinstance(agent.current, SarsaAgent)
             _play(self._arena, agent.current.mind, self._streams, self._state, part)
             agent.review()
             first = end

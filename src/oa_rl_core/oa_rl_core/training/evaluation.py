@@ -3,8 +3,8 @@
 from typing import Any
 
 from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.learning.learners import follower
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.runs.progress import Progress
 from oa_rl_core.training.job import Job
 
@@ -16,4 +16,4 @@ def evaluation_config(policy: Policy, **flags: Any) -> RunConfig:
 
 class EvaluationJob(Job):
     def __init__(self, config: RunConfig, policy: Policy, progress: Progress | None = None) -> None:
-        super().__init__(config, SarsaAgent.greedy(config, policy), progress)
+        super().__init__(config, follower(config, policy), progress)

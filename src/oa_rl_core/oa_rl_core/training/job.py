@@ -1,7 +1,7 @@
 """A job is an agent with episodes to play. A loop here, or the ROS graph, plays them."""
 
 import contextlib
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -93,11 +93,15 @@ class Job:
         return describe_score(self.result())
 
 
+def _is_compiled(agent: Agent) -> TypeGuard[SarsaAgent | AdaptiveAgent]:
+    return isinstance(agent.current if isinstance(agent, AdaptiveAgent) else agent, SarsaAgent)
+
+
 def play(job: Job, simulator: Simulator | None = None) -> None:
     """Play a job to its end, in the fastest loop that fits. The default simulator is embedded."""
     loop: CompiledLoop | PythonLoop
     try:
-        if simulator is None and isinstance(job.agent, SarsaAgent | AdaptiveAgent):
+        if simulator is None and _is_compiled(job.agent):
             loop = CompiledLoop(job.config, job.agent)
             loop.play(0)  # Compiles, while Ctrl-C still works.
         else:

@@ -6,10 +6,11 @@ from typing import Any
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import naming
-from oa_rl_core.learning.adaptive import AdaptiveAgent, build_agent
+from oa_rl_core.learning.adaptive import AdaptiveAgent
+from oa_rl_core.learning.learners import build_agent, find_learner
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.learning.source_task import source_actions, source_config
-from oa_rl_core.learning.transfer import check_source, check_source_actions
+from oa_rl_core.learning.transfer import check_source_actions
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 from oa_rl_core.runs.measures import describe_run, summarise
 from oa_rl_core.runs.progress import Progress
@@ -21,10 +22,11 @@ from oa_rl_core.training.source import candidate_plans, choose_source, train_can
 
 def checked_source(config: RunConfig) -> Policy | None:
     """Load the source, if one is given. Refuse a transfer that could not work."""
+    find_learner(config.learner)
     if config.source:
         source = load_policy(config.source)
         with naming(config.source):
-            check_source(config, source)
+            build_agent(config, source)
         return source
     if config.transfer != "none":
         check_source_actions(config, source_actions(config))

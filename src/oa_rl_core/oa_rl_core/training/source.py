@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.learning.source_task import source_config
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 from oa_rl_core.runs.tables import write_rows
@@ -32,7 +32,7 @@ def candidate_plans(config: RunConfig) -> list[tuple[RunConfig, int]]:
 
 
 def train_candidate(config: RunConfig, scoring_seed: int) -> Candidate:
-    play(Job(config, agent := SarsaAgent(config)))
+    play(Job(config, agent := build_agent(config)))
     policy = agent.policy()
     scoring = evaluation_config(policy, episodes=SCORING_EPISODES, seed=scoring_seed)
     play(trial := EvaluationJob(scoring, policy))

@@ -1,0 +1,43 @@
+"""The `oa-rl` command. Its modules hold the options alone, so that `--help` is quick."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from oa_rl.cli import abstraction, robot, runs, studies
+
+app = typer.Typer(
+    help="A Pioneer 3-DX learns to reach a goal past obstacles.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "train": runs.train,
+    "eval": runs.evaluate,
+    "show": runs.show,
+    "study": studies.study,
+    "compare": studies.compare,
+    "abstract": abstraction.abstract,
+    "rehearse": robot.rehearse,
+    "colour": robot.colour,
+}
+for name, command in _COMMANDS.items():
+    app.command(name)(command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Return the exit status: 2 for wrong input, 1 for a failed run, 130 if interrupted."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return int(app(arguments or ["--help"], prog_name="oa-rl", standalone_mode=False) or 0)
+    except Exception as error:
+        from oa_rl_core.errors import InputError, OaRlError
+
+        is_usage_error = hasattr(error, "format_message")  # Typer's own copy of Click raises it.
+        if not (is_usage_error or isinstance(error, OaRlError | OSError)):
+            raise
+        message = error.format_message() if hasattr(error, "format_message") else str(error)
+        print(f"error: {message}", file=sys.stderr)
+        return 2 if is_usage_error or isinstance(error, InputError) else 1

@@ -1,0 +1,71 @@
+"""From a learner's name to an agent, and from a policy to the agent that follows it."""
+
+from importlib.metadata import EntryPoint, entry_points
+
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.errors import InputError, suggest
+from oa_rl_core.learning.adaptive import AdaptiveAgent
+from oa_rl_core.learning.agent import Agent, Learner
+from oa_rl_core.learning.network import KIND as SARSA
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.reusing import ReusingAgent
+from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.transfer import check_source
+
+ENTRY_POINTS = "oa_rl.learners"
+_SHIPPED = {
+    SARSA: "oa_rl_core.learning.sarsa:SarsaAgent",
+    "qlambda": "oa_rl_core.qlambda.agent:QLambdaAgent",
+}
+
+
+def find_learner(name: str) -> type[Learner]:
+    """Only an installed package can add one, so that no name in a file makes code run."""
+    points = {key: EntryPoint(key, value, ENTRY_POINTS) for key, value in _SHIPPED.items()}
+    if name not in points:
+        points |= {point.name.lower(): point for point in entry_points(group=ENTRY_POINTS)}
+    if name not in points:
+        raise InputError(f"learner: {name!r} is not installed; {suggest(name, list(points))}")
+    learner = points[name].load()
+    if not (isinstance(learner, type) and issubclass(learner, Learner)):
+        raise InputError(f"learner: {points[name].value} must be a subclass of Learner")
+    return learner
+
+
+def follower(config: RunConfig, policy: Policy) -> Agent:
+    """An agent that follows `policy`, and neither explores nor learns."""
+    if policy.kind == "lvq":
+        from oa_rl_core.abstraction.rules import RuleAgent  # noqa: PLC0415  It imports this.
+
+        return RuleAgent(config, policy)
+    return find_learner(policy.kind).greedy(config, policy)
+
+
+def own_follower(policy: Policy) -> Agent:
+    """The same, in the task that the policy was trained for."""
+    return follower(RunConfig.parse(policy.task_settings()), policy)
+
+
+def _reusing(config: RunConfig, source: Policy | None) -> SarsaAgent | ReusingAgent:
+    """The thesis's learner has reuse compiled in, for a source of its own kind."""
+    if config.learner == SARSA and (source is None or source.kind == SARSA):
+        return SarsaAgent(config, source)
+    learner = find_learner(config.learner)(config, source if config.copies_source else None)
+    return ReusingAgent(config, learner, own_follower(source) if source else None)
+
+
+def build_agent(config: RunConfig, source: Policy | None = None) -> Agent:
+    """The learner, with the transfer that `config` asks for. Refuses a source that does not fit."""
+    if source:
+        check_source(config, source)
+    elif config.transfer not in ("none", "adaptive"):
+        raise InputError(f"transfer {config.transfer} needs a source policy")
+    if config.transfer == "adaptive":
+        return AdaptiveAgent(config, source, _reusing)
+    if source and config.transfer == "abstract":
+        from oa_rl_core.abstraction.guidance import guided  # noqa: PLC0415  It imports this.
+
+        return guided(config, find_learner(config.learner)(config), source)
+    if config.reuses_source:
+        return _reusing(config, source)
+    return find_learner(config.learner)(config, source)
