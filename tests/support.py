@@ -8,8 +8,10 @@ import time
 from pathlib import Path
 
 import psutil
+import shapely
 
 from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.config.world import Cylinder
 from oa_rl_core.geometry import Pose
 from oa_rl_core.training.job import play
 from oa_rl_core.training.run import TrainingJob, prepare_run
@@ -37,6 +39,12 @@ MIXED_WORLD = {
 
 def mixed_task(**settings):
     return TaskConfig.parse({"world": MIXED_WORLD, **settings})
+
+
+def footprint(shape):
+    if isinstance(shape, Cylinder):
+        return shapely.Point(shape.at).buffer(shape.radius, quad_segs=256)
+    return shapely.Polygon(shape.outline)
 
 
 def free_poses(task, rng, count, facing_goal=False):

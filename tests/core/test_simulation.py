@@ -8,22 +8,16 @@ import pytest
 import shapely
 from scipy.integrate import solve_ivp
 from shapely import affinity
-from support import MIXED_WORLD, free_poses, mixed_task
+from support import MIXED_WORLD, footprint, free_poses, mixed_task
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.config.world import GOAL_RGB, Cylinder
+from oa_rl_core.config.world import GOAL_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, along_arc
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.arena import build_arena, sense
 from oa_rl_core.task.environment import perceive
-
-
-def footprint(shape):
-    if isinstance(shape, Cylinder):
-        return shapely.Point(shape.at).buffer(shape.radius, quad_segs=256)
-    return shapely.Polygon(shape.outline)
 
 
 def outline_at(task, pose):

@@ -101,11 +101,12 @@ def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
     patience = PATIENCE + (2 * period / view.speed if view.speed else 0)
     # The others wait longer, so that the agent names a stall; but they never wait for ever.
     longer: dict[str, Any] = {"patience": 2 * patience}
-    graph.add("simulator", "oa_rl.simulators", gui=view.gui, speed=view.speed, **longer)
+    from_episode: dict[str, Any] = longer | {"first_episode": plan.played}
+    graph.add("simulator", "oa_rl.simulators", gui=view.gui, speed=view.speed, **from_episode)
     for name in ("laser_downsampler", "goal_detector"):
         graph.add(name, **longer)
     # The simulator and the recorder: a bag should begin with the first decision.
-    graph.add("episode_supervisor", listeners=2 if plan.bag else 0, **longer)
+    graph.add("episode_supervisor", listeners=2 if plan.bag else 0, **from_episode)
     graph.add(AGENT, patience=patience, prints_result=prints_result, **_job(plan))
     return _add_observers(graph, plan, **longer)
 

@@ -39,6 +39,23 @@ def to_local(frame: Frame, x: float, y: float) -> tuple[float, float]:
 
 
 @compiled
+def to_world(frame: Frame, x: float, y: float) -> tuple[float, float]:
+    return frame.x + frame.cos * x - frame.sin * y, frame.y + frame.sin * x + frame.cos * y
+
+
+ROUGHNESS = 0.004  # Radians.
+
+
+@compiled
+def rough_bearing(x: float, y: float) -> float:
+    """atan2(y, x) to within ROUGHNESS, at a fraction of its cost."""
+    ratio = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-300)
+    angle = ratio * (math.pi / 4 + 0.273 * (1 - ratio))
+    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
+    return math.copysign(math.pi - angle if x < 0 else angle, y)
+
+
+@compiled
 def along_arc(pose: Pose, speed: float, turn_rate: float, duration: float) -> Pose:
     """Move at a constant velocity, exactly: the chord of an arc bisects its turn."""
     half_turn = turn_rate * duration / 2

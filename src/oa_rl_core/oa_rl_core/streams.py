@@ -28,6 +28,18 @@ class Stream(IntEnum):
     SOURCE_SEEDS = 8
     ROBOT = 9
     NOISE = 10
+    WORLD = 11
+
+
+_INCREMENT = 0x9E3779B97F4A7C15
+# The streams that the environment draws from, and how many draws each episode has to itself.
+_EPISODE_DRAWS = (
+    (Stream.START.value, 1),
+    (Stream.HEADING.value, 1),
+    (Stream.ROBOT.value, 4),
+    (Stream.NOISE.value, 2**32),
+    (Stream.WORLD.value, 2**32),
+)
 
 
 def seed_streams(seed: int) -> Streams:
@@ -37,14 +49,27 @@ def seed_streams(seed: int) -> Streams:
 
 
 @compiled
+def seek_episode(streams: Streams, origins: Streams, episode: int) -> None:
+    """Jump to an episode's draws, from the streams as their seed left them."""
+    for stream, draws in _EPISODE_DRAWS:
+        skipped = np.uint64(episode) * np.uint64(draws)
+        streams[stream] = origins[stream] + skipped * np.uint64(_INCREMENT)
+
+
+@compiled
 def uniform(streams: Streams, stream: Stream) -> float:
     """Draw from [0, 1)."""
-    streams[stream.value] += np.uint64(0x9E3779B97F4A7C15)
+    streams[stream.value] += np.uint64(_INCREMENT)
     bits = streams[stream.value]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)
     return float(bits >> np.uint64(11)) * 2.0**-53
+
+
+@compiled
+def between(streams: Streams, stream: Stream, low: float, high: float) -> float:
+    return low + (high - low) * uniform(streams, stream)
 
 
 @compiled

@@ -13,6 +13,8 @@ def generated_files(root: Path) -> dict[Path, str]:
     files = {}
     for source in sorted(root.glob("worlds/*.yaml")):
         task = TaskConfig.parse({"world": source})
+        if task.world.changes:
+            continue
         sdf = world_sdf(task, Timing.fastest(task), real_time=True, for_gui=True)
         files[source.with_suffix(".sdf")] = sdf
     for source in sorted(root.glob("models/*.yaml")):

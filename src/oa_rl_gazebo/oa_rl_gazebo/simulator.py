@@ -14,14 +14,15 @@ from oa_rl_core.description.pioneer import BASE, WHEELS
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
-from oa_rl_core.simulation.drivetrain import come_to_rest, respond
-from oa_rl_core.simulation.interface import Readings, View, check_velocity
+from oa_rl_core.simulation.drivetrain import respond
+from oa_rl_core.simulation.interface import Episode, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
 from oa_rl_core.simulation.pacing import Pacer
-from oa_rl_core.simulation.plant import build_plant, gate_would_stop
-from oa_rl_core.streams import seed_streams
+from oa_rl_core.simulation.plant import gate_would_stop
+from oa_rl_core.simulation.stage import Stage
 from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
+from oa_rl_gazebo.movers import Movers
 from oa_rl_gazebo.robot_sdf import IMAGE, MODEL, REST_HEIGHT, SCAN
 from oa_rl_gazebo.window import Window
 from oa_rl_gazebo.world_sdf import Timing, world_sdf
@@ -49,9 +50,11 @@ class GazeboSimulator:
         self._physics_steps = timing.physics_steps
         self._physics_step = task.rules.decision_period / timing.physics_steps
         self._pacer = Pacer(0.0)
-        self._plant = build_plant(task, timing.physics_steps)
+        self._stage = Stage(task, seed, timing.physics_steps)
+        self._plant = self._stage.plant
+        self._movers = Movers(self._gz, self._stage.dealer) if task.world.changes else None
+        self._needs_moving = False
         self._beams = build_beams(task.robot.laser)
-        self._streams = seed_streams(seed)
         self._command = (0.0, 0.0)
         self._gate_stopped = False
         self._teleport: Pose | None = None
@@ -82,9 +85,10 @@ class GazeboSimulator:
         self._pacer = Pacer(view.speed)
         gate_would_stop(self._plant, self._pose(), 0.0, 0.0)  # Compiles, outside of any step.
 
-    def reset(self, pose: Pose) -> Readings:
+    def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
         self._teleport, self._command, self._gate_stopped = pose, (0.0, 0.0), False
-        come_to_rest(self._plant.drivetrain, self._streams)
+        self._stage.set_for(episode)
+        self._needs_moving = True
         self._advance()
         self._teleport, self._reset_at = None, self._now
         return self._read()
@@ -128,6 +132,9 @@ class GazeboSimulator:
         if self._ecm is None:
             self._find_entities(ecm)
         self._now = round(info.sim_time.total_seconds() * 1e6) * 1000
+        if self._movers and self._needs_moving:
+            self._movers.move(ecm)
+            self._needs_moving = False
         if self._teleport:  # At every step of a reset, until a crash's momentum has died.
             x, y, heading = self._teleport
             pose = self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading)
@@ -153,7 +160,7 @@ class GazeboSimulator:
             raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {_PATIENCE:.0f} s")
         scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
         ranges = np.array(scan.ranges, np.float32)
-        add_noise(self._beams, ranges, self._streams)
+        add_noise(self._beams, ranges, self._stage.dealer.streams)
         return Readings(
             self._pose(),
             self._gate_stopped or self._inbox.last_bump > self._reset_at,

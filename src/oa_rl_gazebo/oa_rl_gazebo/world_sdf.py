@@ -1,9 +1,11 @@
 """A task's world, with its robot in it, as SDF."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from oa_rl_core.config.settings import Point
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import (
     GOAL_RGB,
@@ -13,13 +15,25 @@ from oa_rl_core.config.world import (
     Box,
     Cylinder,
     Polygon,
-    World,
 )
 from oa_rl_core.description.markup import document, group, leaves, tag
 from oa_rl_core.description.pioneer import Rgb, Solid, fence, rgba
 from oa_rl_core.simulation.drivetrain import ticks_in
+from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.scatter import shape_pool
 from oa_rl_gazebo.robot_sdf import GRIP, robot_model
 from oa_rl_gazebo.sdf_parts import Layer, collision, material, surface, visual
+
+GOAL_MODEL = "goal"
+
+
+def pool_model(index: int) -> str:
+    return f"pool_{index}"
+
+
+def parking_place(index: int) -> tuple[float, float, float]:
+    """For a shape of the pool that is not in use: past the range of both sensors."""
+    return 20.0 * index, 0.0, -5000.0
 
 
 class Timing(NamedTuple):
@@ -64,12 +78,13 @@ def _shape_parts(name: str, shape: Cylinder | Box | Polygon, colour: Rgb) -> lis
     return [visual(solid, Layer.OBSTACLES, glow), collision(solid, Layer.OBSTACLES)]
 
 
-def _static_model(name: str, parts: list[Element]) -> Element:
-    return tag("model", *leaves(static=True), tag("link", *parts, name="link"), name=name)
+def _static_model(name: str, parts: list[Element], at: Sequence[float] = (0, 0, 0)) -> Element:
+    placing = leaves(static=True, pose=(*at, 0, 0, 0))
+    return tag("model", *placing, tag("link", *parts, name="link"), name=name)
 
 
-def _ground(world: World) -> Element:
-    side = 2 * max(abs(value) for point in (*world.starts, world.goal.at) for value in point) + 60
+def _ground(places: Sequence[Point], farthest: float) -> Element:
+    side = 2 * (max(abs(value) for point in places for value in point) + farthest) + 60
     plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
     looks = material(GROUND_RGB), *leaves(visibility_flags=Layer.GROUND.value)
     parts = [
@@ -95,6 +110,13 @@ def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: boo
         for index, shape in enumerate(world.obstacles)
         for part in _shape_parts(f"obstacle_{index}", shape, OBSTACLE_RGB)
     ]
+    pool = [
+        _static_model(pool_model(i), _shape_parts("shape", shape, OBSTACLE_RGB), parking_place(i))
+        for i, shape in enumerate(shape_pool(world.random))
+    ]
+    first = episode_world(task, 0, 0)
+    assert first.goal.at
+    goal = Cylinder(at=(0, 0), radius=world.goal.radius, height=world.goal.height)
     return sdf_document(
         tag(
             "world",
@@ -102,10 +124,11 @@ def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: boo
             *systems,
             group("scene", ambient=(0.6, 0.6, 0.6, 1), background=rgba(SKY_RGB), shadows=False),
             tag("light", *sun, name="sun", type="directional"),
-            _ground(world),
-            _static_model("goal", _shape_parts("goal", world.goal, GOAL_RGB)),
+            _ground((*first.starts, first.goal.at), world.distance[1] if world.changes else 0),
+            _static_model(GOAL_MODEL, _shape_parts("goal", goal, GOAL_RGB), (*first.goal.at, 0)),
             _static_model("obstacles", obstacles),
-            robot_model(task.robot, timing.sensor_frames / period, world.starts[0]),
+            *pool,
+            robot_model(task.robot, timing.sensor_frames / period, first.starts[0]),
             name="oa_rl",
         )
     )

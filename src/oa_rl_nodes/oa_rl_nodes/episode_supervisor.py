@@ -8,8 +8,8 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
-from oa_rl_core.streams import seed_streams
-from oa_rl_core.task.rules import Outcome, build_referee, draw_start, judge
+from oa_rl_core.task.rules import Outcome, build_referee, judge
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
 from oa_rl_nodes import topics
 from oa_rl_nodes.messages import (
     MAP_FRAME,
@@ -26,9 +26,10 @@ class EpisodeSupervisor(Shell):
     def __init__(self) -> None:
         super().__init__("episode_supervisor")
         config = self.run_config()
-        self._referee = build_referee(config)
-        self._streams = seed_streams(config.seed)
-        self._episode = self._steps = 0
+        self._dealer = build_dealer(config, config.seed)
+        self._referee = build_referee(config, self._dealer.goal)
+        self._episode = self.setting("first_episode", 0, "How many episodes of the run are over.")
+        self._steps = 0
         self._send_status = self.sender(topics.EPISODE_STATUS)
         self._resets = self.publisher_of(topics.RESET_POSE)
         self.listen_together([topics.BUMPER, topics.ODOMETRY], self._supervise)
@@ -41,9 +42,9 @@ class EpisodeSupervisor(Shell):
             self._start_episode(Header(frame_id=MAP_FRAME))
 
     def _start_episode(self, header: Header) -> None:
-        self._episode, self._steps = self._episode + 1, 0
         start = PoseStamped(header=header)
-        write_pose(start.pose, draw_start(self._referee, self._streams))
+        write_pose(start.pose, deal(self._dealer, self._episode, UNTIL_IT_FITS))
+        self._episode, self._steps = self._episode + 1, 0
         self._resets.publish(start)
 
     def _supervise(self, bumper: Range, odometry: Odometry) -> None:

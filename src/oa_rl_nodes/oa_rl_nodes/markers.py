@@ -10,7 +10,7 @@ from visualization_msgs.msg import Marker
 
 from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder
+from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder, World
 from oa_rl_core.description.pioneer import Rgb, rgba
 from oa_rl_nodes.messages import BASE_FRAME, LASER_FRAME, MAP_FRAME
 
@@ -46,9 +46,12 @@ def goal_region(task: TaskConfig, frame: str, at: Xyz) -> Marker:
     return _marker(frame, ("goal region", 0), Marker.CYLINDER, at, size, GOAL_RGB, opacity=0.25)
 
 
-def world_markers(task: TaskConfig) -> list[Marker]:
-    markers = [goal_region(task, MAP_FRAME, (*task.world.goal.at, 0))]
-    for index, shape in enumerate(task.world.shapes):
+def world_markers(task: TaskConfig, world: World) -> list[Marker]:
+    """An episode's world, in place of the one before."""
+    assert world.goal.at
+    markers = [Marker(action=Marker.DELETEALL)] if task.world.changes else []
+    markers.append(goal_region(task, MAP_FRAME, (*world.goal.at, 0)))
+    for index, shape in enumerate(world.shapes):
         name, colour = (("obstacles", index), OBSTACLE_RGB) if index else (("goal", 0), GOAL_RGB)
         if isinstance(shape, Cylinder):
             at, size = (

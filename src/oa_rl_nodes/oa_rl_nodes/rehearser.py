@@ -16,8 +16,7 @@ from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.robot.gate import Stop
-from oa_rl_core.streams import seed_streams
-from oa_rl_core.task.rules import build_referee, draw_start
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.shell import Shell, run_node
 from oa_rl_nodes.stand_in_driver import TRUE_CONTACT, TRUE_POSE
@@ -54,17 +53,16 @@ class Rehearser(Shell):
 
     def _rehearse(self) -> Iterator[None]:
         """Each `yield` lets messages in."""
-        world, referee = self._config.world, build_referee(self._config)
-        streams = seed_streams(self._config.seed)
+        world, dealer = self._config.world, build_dealer(self._config, self._config.seed)
         for episode in range(self._config.episodes):
-            start = Pose(
-                *world.starts[episode % len(world.starts)], draw_start(referee, streams).heading
-            )
+            start = deal(dealer, episode, UNTIL_IT_FITS)
+            if not world.changes:
+                start = Pose(*world.starts[episode % len(world.starts)], start.heading)
             earlier_start = self._gate[0]
             yield from self._begin_at(start)
             while self._gate[0] == earlier_start or not (stop := self._gate[1]):
                 yield
-            distance = math.dist(self._pose[:2], world.goal.at)
+            distance = math.dist(self._pose[:2], dealer.goal)
             yield from _pause(_SECONDS_TO_BRAKE)
             arrived = stop.cause == "goal" and distance <= self._config.rules.goal_distance
             result = {"start": start, "stopped_by": stop.cause, "goal_distance": round(distance, 3)}

@@ -10,7 +10,7 @@ from geometry_msgs.msg import PoseStamped, TwistStamped
 from std_msgs.msg import Header
 
 from oa_rl_core.config.run import RunConfig
-from oa_rl_core.simulation.interface import Readings, Simulator, View
+from oa_rl_core.simulation.interface import Episode, Readings, Simulator, View
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.shell import Shell
 
@@ -26,6 +26,8 @@ class SimulatorNode(Shell):
         self._laser = config.robot.laser
         self._period = round(config.rules.decision_period * 1e9)
         self._now = 0
+        self._seed = config.seed
+        self._episode = self.setting("first_episode", 0, "How many episodes of the run are over.")
         self._send_scan = self.sender(topics.SCAN)
         self._send_image = self.sender(topics.IMAGE)
         self._send_bumper = self.sender(topics.BUMPER)
@@ -41,7 +43,8 @@ class SimulatorNode(Shell):
         self._publish(self._simulator.step(command.twist.linear.x, command.twist.angular.z))
 
     def _reset(self, start: PoseStamped) -> None:
-        self._publish(self._simulator.reset(messages.read_pose(start.pose)))
+        episode, self._episode = Episode(self._seed, self._episode), self._episode + 1
+        self._publish(self._simulator.reset(messages.read_pose(start.pose), episode))
 
     def _publish(self, readings: Readings) -> None:
         self._now += self._period

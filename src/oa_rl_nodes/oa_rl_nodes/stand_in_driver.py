@@ -18,7 +18,8 @@ from std_msgs.msg import Header
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.simulation.interface import Readings, Simulator, View
+from oa_rl_core.simulation.interface import Episode, Readings, Simulator, View
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.driver_link import bumper_topic, command_topic
 from oa_rl_nodes.shell import NEWEST_ONLY, Shell
@@ -66,7 +67,12 @@ class StandInDriver(Shell):
         )
         view = View(gui=self.setting("gui", False, "Open Gazebo's window."), speed=1)
         self._simulator = open_simulator(cycled, view)
-        self._resets.put(Pose(*config.world.starts[0], 0.0))
+        self._episode = Episode(config.seed, 0)
+        if config.world.changes:
+            self._start = deal(build_dealer(config, config.seed), 0, UNTIL_IT_FITS)
+        else:
+            self._start = Pose(*config.world.starts[0], 0.0)
+        self._resets.put(self._start)
         self._running = threading.Thread(target=self._run_free)
         self._running.start()
 
@@ -89,7 +95,12 @@ class StandInDriver(Shell):
                 timed_out = time.monotonic() - self._commanded_at > self._timeout
                 self._publish(self._simulator.step(*((0.0, 0.0) if timed_out else self._command)))
             else:
-                self._publish(self._simulator.reset(self._resets.get()))
+                self._reset(self._resets.get())
+
+    def _reset(self, start: Pose) -> None:
+        if start != self._start:  # An operator may ask for the same episode twice.
+            self._start, self._episode = start, self._episode._replace(number=self._episode[1] + 1)
+        self._publish(self._simulator.reset(start, self._episode))
 
     def _publish(self, readings: Readings) -> None:
         stamp, laser = self.get_clock().now().to_msg(), self._laser

@@ -1,4 +1,4 @@
-"""odom, sectors, q_values, episode_status -> view/markers, view/path, and the fixed scene"""
+"""odom, sectors, q_values, episode_status -> view/markers, view/path, view/world"""
 
 import functools
 from typing import Any
@@ -10,6 +10,7 @@ from std_msgs.msg import Header, String
 from visualization_msgs.msg import Marker, MarkerArray
 
 from oa_rl_core.description.urdf import robot_urdf
+from oa_rl_core.worlds.dealer import episode_world
 from oa_rl_nodes import markers, messages, topics
 from oa_rl_nodes.shell import Shell, run_node
 
@@ -28,8 +29,12 @@ class Visualiser(Shell):
         self._send_markers, self._send_path = self.sender(topics.MARKERS), self.sender(topics.PATH)
         self.sender(topics.ROBOT_DESCRIPTION)(String(data=robot_urdf(self._config.robot)))
         # A robot's surroundings are known only through its sensors.
-        world = [] if self.driver() else markers.world_markers(self._config)
-        self.sender(topics.WORLD)(MarkerArray(markers=world))
+        self._knows_world, self._world_shown = not self.driver(), 0
+        self._send_world = self.sender(topics.WORLD)
+        if not self._knows_world:
+            self._send_world(MarkerArray())
+        elif not self._config.world.changes:
+            self._draw_world(1)
         for topic in _DRAWN:
             self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
         self.listen(topics.ODOMETRY, self._extend_path)
@@ -46,7 +51,14 @@ class Visualiser(Shell):
             self._episode, self._path.poses = status.episode, []
         self._status = f"episode {status.episode}, step {status.step}: {status.outcome.label}"
 
+    def _draw_world(self, episode: int) -> None:
+        config, self._world_shown = self._config, episode
+        world = episode_world(config, config.seed, episode - 1)
+        self._send_world(MarkerArray(markers=markers.world_markers(config, world)))
+
     def _draw(self) -> None:
+        if self._knows_world and self._config.world.changes and self._episode != self._world_shown:
+            self._draw_world(self._episode)
         newest, text, drawn = self._newest.get, self._status, []
         if (gate := newest(topics.GATE_STATUS.name)) and (
             stop := messages.read_gate_status(gate)[1]

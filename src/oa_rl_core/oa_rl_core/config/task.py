@@ -1,6 +1,7 @@
 """What the robot may do, what it perceives, and how its episodes end."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -8,8 +9,10 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import Length, Settings
+from oa_rl_core.config.settings import Length, Settings, lower_case_keys
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
+from oa_rl_core.errors import naming
+from oa_rl_core.worlds.checks import check_world
 
 Power = Annotated[float, Field(ge=-1, le=1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -101,19 +104,6 @@ class TaskConfig(Settings):
         return settings.parse({"name": path.stem[:100]} | read_yaml(path), path)
 
     @model_validator(mode="after")
-    def _check_starts(self) -> Self:
-        for start in self.world.starts:
-            if math.dist(start, self.world.goal.at) <= self.rules.goal_distance:
-                raise ValueError(f"world.starts: {list(start)} is already at the goal")
-            gap = min(shape.distance_to(start) for shape in self.world.shapes)
-            if gap <= self.robot.reach:
-                raise ValueError(
-                    f"world.starts: {list(start)} is {gap:.2f} m from an obstacle; "
-                    f"the robot needs {self.robot.reach:.2f} m to face every way"
-                )
-        return self
-
-    @model_validator(mode="after")
     def _check_goal_is_reachable(self) -> Self:
         nearest = self.world.goal.radius + max(x for x, _ in self.robot.outline)
         if self.rules.goal_distance <= nearest:
@@ -135,3 +125,13 @@ class TaskConfig(Settings):
         if self.robot.laser.angle_increment > math.pi / self.perception.sectors:
             raise ValueError("perception.sectors: the laser has too few beams to fill them")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check_world_fits(cls, values: Any, validate: Callable[[Any], Self]) -> Self:
+        """Wraps the rest, which keeps the name of the world's file for the message."""
+        task = validate(values)
+        given = lower_case_keys(values).get("world") if isinstance(values, dict) else None
+        with naming(f"world: {given}" if isinstance(given, str | Path) else "world"):
+            check_world(task)
+        return task

@@ -2,12 +2,20 @@
 
 import colorsys
 import math
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from oa_rl_core.config.outlines import contains, counter_clockwise, edges
-from oa_rl_core.config.settings import Length, Name, Point, Settings, lower_case, lower_case_keys
+from oa_rl_core.config.settings import (
+    AnyCase,
+    Length,
+    Name,
+    Point,
+    Settings,
+    lower_case,
+    lower_case_keys,
+)
 from oa_rl_core.geometry import distance_to_segment
 
 GOAL_RGB = (255, 105, 180)
@@ -95,13 +103,65 @@ Obstacle = Annotated[
 ]
 
 
+def _widen_to_limits(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+def _check_order(limits: tuple[float, float]) -> tuple[float, float]:
+    if limits[0] > limits[1]:
+        raise ValueError(f"give the least first, then the most; got {list(limits)}")
+    return limits
+
+
+Limit = TypeVar("Limit")
+Limits = Annotated[
+    tuple[Limit, Limit], BeforeValidator(_widen_to_limits), AfterValidator(_check_order)
+]
+Kind = Annotated[Literal["cylinder", "box"], AnyCase]
+
+
+class Goal(Settings):
+    shape: Annotated[Literal["cylinder"], AnyCase] = "cylinder"
+    at: Point | None = None  # Without one, each episode draws it.
+    radius: Length = 0.2
+    height: Length = 0.8
+
+
+class Scatter(Settings):
+    """Obstacles that each episode draws afresh."""
+
+    count: Limits[Annotated[int, Field(ge=1, le=100)]] = (4, 12)
+    in_the_way: int = Field(1, ge=0, le=100, description="Of those, how many bar the straight way.")
+    shapes: tuple[Kind, ...] = Field(("cylinder", "box"), min_length=1, max_length=16)
+    size: Limits[Annotated[float, Field(ge=0.01, le=10)]] = (0.2, 0.6)
+    height: Limits[Length] = (0.35, 0.35)
+    spread: float = Field(2.0, gt=0, le=100, description="To each side of the straight way.")
+
+
 class World(Settings):
     name: Name = "unnamed"
-    goal: Cylinder
+    goal: Goal = Field(default_factory=Goal)
     obstacles: tuple[Obstacle, ...] = Field((), max_length=5000)
-    starts: tuple[Point, ...] = Field(min_length=1, max_length=1000)
+    starts: tuple[Point, ...] = Field((), max_length=1000)  # Without any, each episode draws one.
+    distance: Limits[Annotated[float, Field(gt=0, le=200)]] = (3.0, 8.0)
+    random: Scatter | None = None
+
+    @property
+    def changes(self) -> bool:
+        """Whether episodes differ in more than which of the starts they take."""
+        return not (self.starts and self.goal.at)
 
     @property
     def shapes(self) -> tuple[Cylinder | Box | Polygon, ...]:
-        """All that the robot can hit, the goal object first."""
-        return (self.goal, *self.obstacles)
+        """The goal object if it has a place, and the obstacles that are listed."""
+        if not self.goal.at:
+            return self.obstacles
+        return (Cylinder(**self.goal.model_dump()), *self.obstacles)
+
+    @model_validator(mode="after")
+    def _check_random_stands_alone(self) -> Self:
+        if self.random and (self.obstacles or self.starts):
+            raise ValueError("random: it draws its own obstacles and starts; remove those given")
+        if self.changes and not self.random:
+            raise ValueError("give starts and goal.at")
+        return self

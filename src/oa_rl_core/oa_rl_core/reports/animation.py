@@ -20,6 +20,7 @@ from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GREY
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome
+from oa_rl_core.worlds.dealer import episode_world
 
 _MILLISECONDS_PER_DECISION = 80
 
@@ -32,12 +33,12 @@ def _placed(points: np.ndarray, pose: Pose) -> np.ndarray:
 class _Stage:
     """The world from above, beside what the policy sees and values."""
 
-    def __init__(self, config: RunConfig) -> None:
+    def __init__(self, config: RunConfig, episode: int) -> None:
         self._config = config
         figure = Figure((7.2, 4.2), dpi=90)
         self._canvas = FigureCanvasAgg(figure)
         self._map = figure.add_axes((0.01, 0.02, 0.56, 0.9))
-        draw_world(self._map, config)
+        draw_world(self._map, config, episode_world(config, config.seed, episode - 1))
         self._map.margins(0.2)
         self._map.autoscale_view()
         self._map.set(xticks=[], yticks=[], xlabel="", autoscale_on=False)
@@ -81,8 +82,10 @@ class _Stage:
 
 
 def _frames(config: RunConfig, policy: Policy) -> Iterator[Image.Image]:
-    environment, agent, stage = OaRlEnv(config), follower(config, policy), _Stage(config)
+    environment, agent, stage = OaRlEnv(config), follower(config, policy), _Stage(config, 1)
     for episode in range(1, config.episodes + 1):
+        if episode > 1 and config.world.changes:
+            stage = _Stage(config, episode)
         state, info = environment.reset(seed=config.seed if episode == 1 else None)
         path = [info["pose"]]
         while (outcome := Outcome[info["outcome"].upper()]) == Outcome.RUNNING:

@@ -13,7 +13,7 @@ from oa_rl_core.perception.laser import blind_sectors
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.robot.sweep import build_sweep, is_blocked
 from oa_rl_core.simulation.drivetrain import approach
-from oa_rl_core.simulation.scene import Scene
+from oa_rl_core.simulation.scene import loose_scene
 
 Velocity = tuple[float, float]
 STILL: Velocity = (0.0, 0.0)
@@ -50,7 +50,7 @@ class SafetyGate:
         self._taken_at: dict[str, float] = {}
         self._stamps: dict[str, float] = {}
         self._faults: dict[str, Stop] = {}
-        self._scene = Scene(np.zeros((0, 4)), _NO_WALLS)
+        self._scene = loose_scene(np.zeros((0, 4)), _NO_WALLS)
         self._command = self._velocity = STILL
         self._ticked_at = -math.inf
         self.stopped_by: Stop | None = Stop("not started")
@@ -93,7 +93,7 @@ class SafetyGate:
         )
         # Behind the laser, what is inside the outline is the robot itself.
         self._is_touching = bool((inside & (np.cos(bearings) >= -1e-4)).any())
-        self._scene = Scene(points[~inside], _NO_WALLS)
+        self._scene = loose_scene(points[~inside], _NO_WALLS)
 
     def locate(self, pose: Pose, now: float) -> None:
         """Note where odometry puts the robot."""

@@ -12,9 +12,20 @@ import numpy as np
 from oa_rl_core.arrays import Doubles, Integers, Pixels
 from oa_rl_core.config.robot import Camera
 from oa_rl_core.config.world import GOAL_RGB, GROUND_RGB, SKY_RGB
-from oa_rl_core.geometry import Frame, ahead, ray_to_circle, ray_to_segment
+from oa_rl_core.geometry import Frame, ahead, distance_to_segment, ray_to_circle, ray_to_segment
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.scene import GOAL, Circle, Scene, Wall, circle_from, wall_from
+from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
+from oa_rl_core.simulation.scene import (
+    GOAL,
+    Circle,
+    Scene,
+    Wall,
+    bound_from,
+    circle_from,
+    circles_in,
+    wall_from,
+    walls_in,
+)
 
 
 class Lens(NamedTuple):
@@ -99,6 +110,24 @@ def _hide_behind_wall(lens: Lens, wall: Wall, first: int, end: int) -> None:
 
 
 @compiled
+def _hide_behind_scene(scene: Scene, lens: Lens, frame: Frame, first: int, end: int) -> None:
+    goal, walk = circle_from(frame, scene, GOAL), Walk(LOOSE, 0)
+    while walk.group != DONE:
+        group = walk.group
+        x, y, radius = bound_from(frame, scene, group)
+        matters = group == LOOSE or (
+            distance_to_segment(x, y, 0.0, 0.0, goal.x, goal.y) <= radius + goal.radius
+        )
+        if matters:
+            for index in circles_in(scene, group):
+                if index != GOAL:
+                    _hide_behind_circle(lens, circle_from(frame, scene, index), first, end)
+            for index in walls_in(scene, group):
+                _hide_behind_wall(lens, wall_from(frame, scene, index), first, end)
+        walk = walk_on(scene.bounds, frame, walk, matters)
+
+
+@compiled
 def _rows_below(lens: Lens, slope: float, cos: float) -> float:
     return min(max(np.floor(lens.rows / 2 + lens.focal_length * slope / cos + 0.5), 0), lens.rows)
 
@@ -119,10 +148,7 @@ def look(scene: Scene, lens: Lens, robot: Frame, column_counts: Integers) -> boo
         distance[column] = near
         bottom[column] = -lens.height / near
         top[column] = _top_slope(lens, goal.height, near, far)
-    for index in range(GOAL + 1, len(scene.circles)):
-        _hide_behind_circle(lens, circle_from(frame, scene, index), first, end)
-    for index in range(len(scene.walls)):
-        _hide_behind_wall(lens, wall_from(frame, scene, index), first, end)
+    _hide_behind_scene(scene, lens, frame, first, end)
     for column in range(len(counts)):
         hidden = _rows_below(lens, bottom[column], cos[column])
         shown = _rows_below(lens, top[column], cos[column]) - hidden

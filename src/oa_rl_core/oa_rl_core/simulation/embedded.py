@@ -5,29 +5,28 @@ import numpy as np
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, frame_at
 from oa_rl_core.simulation.camera import build_lens, look, paint
-from oa_rl_core.simulation.drivetrain import come_to_rest
-from oa_rl_core.simulation.interface import Readings, check_velocity
+from oa_rl_core.simulation.interface import Episode, Readings, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams, scan
 from oa_rl_core.simulation.pacing import Pacer
-from oa_rl_core.simulation.plant import advance, build_plant
-from oa_rl_core.streams import seed_streams
+from oa_rl_core.simulation.plant import advance
+from oa_rl_core.simulation.stage import Stage
 
 
 class EmbeddedSimulator:
     def __init__(self, task: TaskConfig, speed: float = 0.0, seed: int = 0) -> None:
-        self._streams = seed_streams(seed)
+        self._stage = Stage(task, seed)
         self._period = task.rules.decision_period
         self._pacer = Pacer(speed)
-        self._plant = build_plant(task)
+        self._plant = self._stage.plant
         self._beams = build_beams(task.robot.laser)
         self._lens = build_lens(task.robot.camera)
-        self._pose = Pose(*task.world.starts[0], 0.0)
+        self._pose = self._stage.first_start
         self._bumped = False
 
-    def reset(self, pose: Pose) -> Readings:
+    def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
         self._pose = Pose(*map(float, pose))
         self._bumped = False
-        come_to_rest(self._plant.drivetrain, self._streams)
+        self._stage.set_for(episode)
         return self._read()
 
     def step(self, speed: float, turn_rate: float) -> Readings:
@@ -45,7 +44,7 @@ class EmbeddedSimulator:
         frame = frame_at(self._pose)
         ranges = np.full(len(self._beams.bins), np.inf, np.float32)
         scan(self._plant.scene, self._beams, frame, ranges)
-        add_noise(self._beams, ranges, self._streams)
+        add_noise(self._beams, ranges, self._stage.dealer.streams)
         column_counts = np.empty(len(self._lens.cos), np.int64)
         look(self._plant.scene, self._lens, frame, column_counts)
         return Readings(self._pose, self._bumped, ranges, paint(column_counts, self._lens.rows))

@@ -21,6 +21,13 @@ class Readings(NamedTuple):
     image: Pixels  # RGB.
 
 
+class Episode(NamedTuple):
+    """Fixes all that a simulator draws: the world, the robot's variation and the laser's noise."""
+
+    seed: int
+    number: int  # From 0.
+
+
 class View(Settings):
     """How a simulation is shown. It never changes a result."""
 
@@ -35,8 +42,8 @@ def has_display() -> bool:
 
 
 class Simulator(Protocol):
-    def reset(self, pose: Pose) -> Readings:
-        """Put the robot at rest at `pose`. This takes one decision."""
+    def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
+        """Put the robot at rest at `pose`, by default in the next episode. Takes one decision."""
 
     def step(self, speed: float, turn_rate: float) -> Readings:
         """Hold a velocity, in m/s and rad/s, for one decision. A bump lasts until a reset."""

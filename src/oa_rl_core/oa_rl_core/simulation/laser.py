@@ -7,9 +7,26 @@ import numpy as np
 
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.robot import Laser
-from oa_rl_core.geometry import Frame, ahead, ray_to_circle, ray_to_segment
+from oa_rl_core.geometry import (
+    ROUGHNESS,
+    Frame,
+    ahead,
+    ray_to_circle,
+    ray_to_segment,
+    rough_bearing,
+)
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.scene import Circle, Scene, Wall, circle_from, wall_from
+from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
+from oa_rl_core.simulation.scene import (
+    Circle,
+    Scene,
+    Wall,
+    bound_from,
+    circle_from,
+    circles_in,
+    wall_from,
+    walls_in,
+)
 from oa_rl_core.streams import Stream, Streams, normal
 
 _ROUNDING = 1e-9  # Radians by which a shape's span is widened.
@@ -96,19 +113,51 @@ def _scan_wall(beams: Beams, wall: Wall, nearest: Singles) -> None:
 
 
 @compiled
-def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
-    """Lower each of `nearest` to the shortest return among its beams."""
-    frame = ahead(robot, beams.x)
+def _could_shorten(beams: Beams, bound: tuple[float, float, float], nearest: Singles) -> bool:
+    """Whether anything inside a circle could be nearer than what its beams have met so far."""
+    x, y, radius = bound
+    if beams.faces_forward and x + radius < 0:
+        return False
+    tangent_squared = x * x + y * y - radius * radius
+    if tangent_squared <= 0:
+        return True
+    gap = math.sqrt(x * x + y * y) - radius
+    if gap > beams.range_max:
+        return False
+    bearing = rough_bearing(x, y)
+    half_width = min(radius / math.sqrt(tangent_squared), math.pi / 2) + ROUGHNESS
+    first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
+    while first < end:
+        if gap < nearest[beams.bins[first]]:
+            return True
+        first = beams.bin_ends[first]
+    return False
+
+
+@compiled
+def _scan_group(scene: Scene, group: int, beams: Beams, frame: Frame, nearest: Singles) -> None:
     rear = 0.0 if beams.faces_forward else -math.inf
-    for index in range(len(scene.circles)):
+    for index in circles_in(scene, group):
         circle = circle_from(frame, scene, index)
         if circle.height > beams.height and circle.x + circle.radius >= rear:
             _scan_circle(beams, circle, nearest)
-    for index in range(len(scene.walls)):
+    for index in walls_in(scene, group):
         wall = wall_from(frame, scene, index)
         faces_laser = wall.ax * wall.by < wall.ay * wall.bx
         if wall.height > beams.height and faces_laser and max(wall.ax, wall.bx) >= rear:
             _scan_wall(beams, wall, nearest)
+
+
+@compiled
+def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
+    """Lower each of `nearest` to the shortest return among its beams."""
+    frame, walk = ahead(robot, beams.x), Walk(LOOSE, 0)
+    while walk.group != DONE:
+        group = walk.group
+        matters = group == LOOSE or _could_shorten(beams, bound_from(frame, scene, group), nearest)
+        if matters:
+            _scan_group(scene, group, beams, frame, nearest)
+        walk = walk_on(scene.bounds, frame, walk, matters)
 
 
 @compiled

@@ -8,9 +8,17 @@ import numpy as np
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.geometry import Pose, along_arc, distance_to_segment, frame_at
+from oa_rl_core.geometry import Frame, Pose, along_arc, distance_to_segment, frame_at
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.scene import Scene, circle_from, wall_from
+from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
+from oa_rl_core.simulation.scene import (
+    Scene,
+    bound_from,
+    circle_from,
+    circles_in,
+    wall_from,
+    walls_in,
+)
 
 CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
 
@@ -35,19 +43,31 @@ def _distance_to_outline(body: Body, x: float, y: float) -> float:
 
 
 @compiled
-def clearance(scene: Scene, body: Body, pose: Pose, horizon: float) -> float:
-    """The gap around an outline that overlaps nothing, or `horizon` if that is less."""
-    frame, gap = frame_at(pose), horizon + body.margin
-    for index in range(len(scene.circles)):
+def _gap_to_group(scene: Scene, group: int, body: Body, frame: Frame, gap: float) -> float:
+    for index in circles_in(scene, group):
         x, y, radius, _ = circle_from(frame, scene, index)
         if x * x + y * y < (gap + radius + body.reach) ** 2:
             gap = min(gap, _distance_to_outline(body, x, y) - radius)
-    for index in range(len(scene.walls)):
+    for index in walls_in(scene, group):
         ax, ay, bx, by, _ = wall_from(frame, scene, index)
         if distance_to_segment(0.0, 0.0, ax, ay, bx, by) < gap + body.reach:
             gap = min(gap, _distance_to_outline(body, ax, ay), _distance_to_outline(body, bx, by))
             for side in body.sides:
                 gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))
+    return gap
+
+
+@compiled
+def clearance(scene: Scene, body: Body, pose: Pose, horizon: float) -> float:
+    """The gap around an outline that overlaps nothing, or `horizon` if that is less."""
+    frame, gap, walk = frame_at(pose), horizon + body.margin, Walk(LOOSE, 0)
+    while walk.group != DONE:
+        group = walk.group
+        x, y, radius = bound_from(frame, scene, group)
+        matters = group == LOOSE or x * x + y * y < (gap + radius + body.reach) ** 2
+        if matters:
+            gap = _gap_to_group(scene, group, body, frame, gap)
+        walk = walk_on(scene.bounds, frame, walk, matters)
     return gap - body.margin
 
 

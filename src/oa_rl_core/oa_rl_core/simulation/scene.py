@@ -1,21 +1,26 @@
-"""A world as compiled code sees it: upright circles and wall segments."""
+"""A world as compiled code sees it: upright circles and wall segments, in groups."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from oa_rl_core.arrays import Doubles
+from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.world import Cylinder, World
 from oa_rl_core.geometry import Frame, to_local
 from oa_rl_core.jit import compiled
+from oa_rl_core.simulation.groups import group_shapes
 
 GOAL = 0  # The goal object's index among the circles.
+_MOST_LOOSE = 16  # So few shapes are quicker to test one by one.
 
 
 class Scene(NamedTuple):
     circles: Doubles  # Rows of x, y, radius, height.
     walls: Doubles  # Rows of ax, ay, bx, by, height. The solid lies to the left of a to b.
+    bounds: Doubles  # For each group: x, y, radius.
+    members: Integers  # For each group: its first and one past its last circle, and wall.
 
 
 class Circle(NamedTuple):
@@ -33,14 +38,66 @@ class Wall(NamedTuple):
     height: float
 
 
-def build_scene(world: World) -> Scene:
-    circles, walls = [], []
-    for shape in world.shapes:
+def loose_scene(circles: Doubles, walls: Doubles) -> Scene:
+    """Without an index, and so quick to build."""
+    members = np.array([[0, len(circles), 0, len(walls)]], np.int64)
+    return Scene(circles, walls, np.zeros((1, 3)), members)
+
+
+def _indexed_scene(goal: Doubles, circles: Doubles, walls: Doubles) -> Scene:
+    ends = np.vstack([circles[:, [0, 1, 0, 1]], walls[:, :4]]).reshape(-1, 2, 2)
+    order, leaf_edges, bounds = group_shapes(ends, np.append(circles[:, 2], np.zeros(len(walls))))
+    is_circle = order < len(circles)
+    circles_before = np.append(0, np.cumsum(is_circle))[leaf_edges]
+    circle_edges, wall_edges = GOAL + 1 + circles_before, leaf_edges - circles_before
+    leaves = np.column_stack([circle_edges[:-1], circle_edges[1:], wall_edges[:-1], wall_edges[1:]])
+    return Scene(
+        np.vstack([goal, circles[order[is_circle]]]),
+        walls[order[~is_circle] - len(circles)],
+        np.vstack([np.zeros(3), bounds]),
+        np.vstack([(GOAL, GOAL + 1, 0, 0), np.zeros((len(leaves) - 1, 4), np.int64), leaves]),
+    )
+
+
+@functools.lru_cache(maxsize=4)
+def _fixed_scene(world: World) -> Scene:
+    goal = np.array([*(world.goal.at or (0, 0)), world.goal.radius, world.goal.height])
+    round_rows, wall_rows = [], []
+    for shape in world.obstacles:
         if isinstance(shape, Cylinder):
-            circles.append((*shape.at, shape.radius, shape.height))
+            round_rows.append((*shape.at, shape.radius, shape.height))
         else:
-            walls += [(*a, *b, shape.height) for a, b in edges(shape.outline)]
-    return Scene(np.array(circles, np.float64), np.array(walls, np.float64).reshape(-1, 5))
+            wall_rows += [(*a, *b, shape.height) for a, b in edges(shape.outline)]
+    circles = np.array(round_rows, np.float64).reshape(-1, 4)
+    walls = np.array(wall_rows, np.float64).reshape(-1, 5)
+    if len(circles) + len(walls) > _MOST_LOOSE:
+        return _indexed_scene(goal, circles, walls)
+    return loose_scene(np.vstack([goal, circles]), walls)
+
+
+def build_scene(world: World) -> Scene:
+    """With empty rows for the obstacles that episodes draw."""
+    circles, walls, bounds, members = _fixed_scene(world)
+    spare = world.random.count[1] if world.random else 0
+    circles, walls = np.pad(circles, ((0, spare), (0, 0))), np.pad(walls, ((0, 4 * spare), (0, 0)))
+    return Scene(circles, walls, bounds, members.copy())
+
+
+@compiled
+def bound_from(frame: Frame, scene: Scene, group: int) -> tuple[float, float, float]:
+    """The centre, in the coordinates of `frame`, and radius of a circle around a group."""
+    x, y = to_local(frame, scene.bounds[group, 0], scene.bounds[group, 1])
+    return x, y, scene.bounds[group, 2]
+
+
+@compiled
+def circles_in(scene: Scene, group: int) -> range:
+    return range(scene.members[group, 0], scene.members[group, 1])
+
+
+@compiled
+def walls_in(scene: Scene, group: int) -> range:
+    return range(scene.members[group, 2], scene.members[group, 3])
 
 
 @compiled

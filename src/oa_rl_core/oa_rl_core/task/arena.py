@@ -20,6 +20,7 @@ from oa_rl_core.simulation.plant import Plant, advance, build_plant
 from oa_rl_core.simulation.scene import Scene
 from oa_rl_core.streams import Streams
 from oa_rl_core.task.rules import Referee, build_referee, judge
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, Dealer, deal, furnish
 
 AT_REST = (0.0, 0.0)
 
@@ -45,7 +46,7 @@ class Arena(NamedTuple):
     actions: Doubles  # Rows of left power, right power, speed, turn rate.
 
 
-def build_arena(task: TaskConfig) -> Arena:
+def build_arena(task: TaskConfig, goal: Doubles | None = None) -> Arena:
     robot, perception, laser = task.robot, task.perception, task.robot.laser
     sector_of = beam_sectors(
         laser.beams, laser.angle_min, laser.angle_increment, perception.sectors
@@ -63,7 +64,7 @@ def build_arena(task: TaskConfig) -> Arena:
         np.zeros(robot.camera.columns, np.int64),
     )
     actions = np.array([(*powers, *robot.velocity(*powers)) for powers in task.actions], np.float64)
-    return Arena(build_plant(task), senses, build_referee(task), actions)
+    return Arena(build_plant(task), senses, build_referee(task, goal), actions)
 
 
 @compiled
@@ -92,10 +93,13 @@ def sense(
 
 
 @compiled
-def place(arena: Arena, pose: Pose, streams: Streams, state: Singles) -> None:
-    """Begin an episode at `pose`, and fill `state`."""
-    come_to_rest(arena.plant.drivetrain, streams)
-    sense(arena, pose, AT_REST, streams, state)
+def begin_episode(arena: Arena, dealer: Dealer, episode: int, state: Singles) -> Pose:
+    """Fill `state`, and return the start. The arena must have been built with the dealer's goal."""
+    pose = deal(dealer, episode, UNTIL_IT_FITS)
+    furnish(arena.plant.scene, dealer)
+    come_to_rest(arena.plant.drivetrain, dealer.streams)
+    sense(arena, pose, AT_REST, dealer.streams, state)
+    return pose
 
 
 @compiled

@@ -1,8 +1,11 @@
 """The task as a Gymnasium environment, over the embedded simulator or any other."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
+import numba
 import numpy as np
 
 from oa_rl_core.arrays import Singles
@@ -10,12 +13,30 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import count_goal_pixels, fill_state, goal_strip, sector_ranges
-from oa_rl_core.simulation.interface import Readings, Simulator
-from oa_rl_core.streams import Streams, seed_streams
-from oa_rl_core.task.arena import AT_REST, build_arena, place, take_action
-from oa_rl_core.task.rules import Outcome, draw_start, judge
+from oa_rl_core.simulation.interface import Episode, Readings, Simulator
+from oa_rl_core.streams import seed_streams
+from oa_rl_core.task.arena import AT_REST, begin_episode, build_arena, take_action
+from oa_rl_core.task.rules import Outcome, judge
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
 
 _LABELS = tuple(outcome.label for outcome in Outcome)
+_RUNNING, _TIMEOUT = Outcome.RUNNING.value, Outcome.TIMEOUT.value
+_LAST_EPISODE = 2**32 - 1
+
+
+def _entry_point(function: Any, *example: Any) -> Callable[..., Any]:
+    """A compiled function for arguments of these types alone, which a call then need not find."""
+    entry_point: Callable[..., Any] = function.compile(tuple(map(numba.typeof, example)))
+    return entry_point
+
+
+def _asked_episode(options: dict[str, Any] | None) -> int | None:
+    episode = (options or {}).get("episode")
+    if episode is None:
+        return None
+    if not (isinstance(episode, int | np.integer) and 0 <= episode <= _LAST_EPISODE):
+        raise InputError(f"episode must be a whole number, 0 to {_LAST_EPISODE}; got {episode!r}")
+    return int(episode)
 
 
 def perceive(task: TaskConfig, readings: Readings, powers: tuple[float, float]) -> Singles:
@@ -43,6 +64,9 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
     Give a whole `task`, or its settings by name (`actions=6`, `world="room.yaml"`). Without a
     `simulator`, steps run in compiled code on the embedded one. A goal or a collision terminates an
     episode and a time-out truncates it; `info` holds the `outcome` and the true `pose`.
+
+    An episode depends on the seed and its number alone. Numbers count from 0 after a seed, and
+    `reset(options={"episode": n})` goes to any.
     """
 
     def __init__(
@@ -56,9 +80,11 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             raise InputError(f"the environment does not render; got render_mode={render_mode!r}")
         self.task = task.with_changes(**settings) if task else TaskConfig.parse(settings)
         self._simulator = simulator
-        self._arena = build_arena(self.task)
+        self._dealer = build_dealer(self.task, 0)
+        self._arena = build_arena(self.task, self._dealer.goal)
         self._state_size = self.task.perception.state_size
-        self._streams: Streams | None = None
+        self._action_count = len(self.task.actions)
+        self._next: Episode | None = None
         self._pose = Pose(0.0, 0.0, 0.0)
         self._steps: int | None = None  # None between episodes.
 
@@ -71,24 +97,27 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None or self._streams is None:
+        if seed is not None or self._next is None:
             seed = int(self.np_random.integers(2**63)) if seed is None else seed
-            self._streams = seed_streams(seed)
-        self._pose, self._steps = draw_start(self._arena.referee, self._streams), 0
+            self._next, self._dealer.origins[:] = Episode(seed, 0), seed_streams(seed)
+        asked = _asked_episode(options)
+        episode = self._next if asked is None else Episode(self._next.seed, asked)
+        self._next, self._steps = Episode(episode.seed, episode.number + 1), 0
         if self._simulator:
-            readings = self._simulator.reset(self._pose)
+            start = deal(self._dealer, episode.number, UNTIL_IT_FITS)
+            readings = self._simulator.reset(start, episode)
             self._pose, state = readings.pose, perceive(self.task, readings, AT_REST)
         else:
             state = np.empty(self._state_size, np.float32)
-            place(self._arena, self._pose, self._streams, state)
-        return state, {"outcome": _LABELS[Outcome.RUNNING], "pose": self._pose}
+            self._pose = self._begin_episode(self._arena, self._dealer, episode.number, state)
+        return state, {"outcome": _LABELS[_RUNNING], "pose": self._pose}
 
     def step(self, action: int | np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
-        if self._steps is None or self._streams is None:
+        if self._steps is None:
             raise gymnasium.error.ResetNeeded("no episode is under way; call reset()")
         index, steps = int(action), self._steps + 1
-        if index != action or not 0 <= index < len(self.task.actions):
-            raise InputError(f"action must be 0 to {len(self.task.actions) - 1}; got {action}")
+        if index != action or not 0 <= index < self._action_count:
+            raise InputError(f"action must be 0 to {self._action_count - 1}; got {action}")
         if self._simulator:
             powers = self.task.actions[index]
             readings = self._simulator.step(*self.task.robot.velocity(*powers))
@@ -96,10 +125,10 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             outcome, reward = judge(self._arena.referee, pose, readings.bumped, steps)
         else:
             state = np.empty(self._state_size, np.float32)
-            pose, outcome, reward = take_action(
-                self._arena, self._pose, index, steps, self._streams, state
+            pose, outcome, reward = self._take_action(
+                self._arena, self._pose, index, steps, self._dealer.streams, state
             )
-        has_ended, timed_out = outcome != Outcome.RUNNING, outcome == Outcome.TIMEOUT
+        has_ended, timed_out = outcome != _RUNNING, outcome == _TIMEOUT
         self._pose, self._steps = pose, None if has_ended else steps
         info = {"outcome": _LABELS[outcome], "pose": pose}
         return state, reward, has_ended and not timed_out, timed_out, info
@@ -107,3 +136,16 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
     def close(self) -> None:
         if self._simulator:
             self._simulator.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Entry points cannot be pickled, and are found again when needed."""
+        return {k: v for k, v in vars(self).items() if k not in ("_begin_episode", "_take_action")}
+
+    @functools.cached_property
+    def _begin_episode(self) -> Callable[..., Pose]:
+        return _entry_point(begin_episode, self._arena, self._dealer, 0, np.zeros(1, np.float32))
+
+    @functools.cached_property
+    def _take_action(self) -> Callable[..., tuple[Pose, int, float]]:
+        streams, state = self._dealer.streams, np.zeros(1, np.float32)
+        return _entry_point(take_action, self._arena, self._pose, 0, 0, streams, state)

@@ -1,4 +1,4 @@
-"""Where an episode starts, when it ends and what it pays."""
+"""When an episode ends and what it pays."""
 
 import math
 from enum import IntEnum
@@ -10,7 +10,6 @@ from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
-from oa_rl_core.streams import Stream, Streams, below, uniform
 
 
 class Outcome(IntEnum):
@@ -29,9 +28,7 @@ ENDINGS = (Outcome.GOAL, Outcome.COLLISION, Outcome.TIMEOUT)
 
 
 class Referee(NamedTuple):
-    starts: Doubles
-    goal_x: float
-    goal_y: float
+    goal: Doubles  # This episode's x and y.
     goal_distance: float
     goal_bearing: float  # The most by which the robot may face away from the goal on arriving.
     max_steps: int
@@ -46,11 +43,11 @@ def _widest_bearing(task: TaskConfig) -> float:
     return max(math.radians(task.robot.camera.field_of_view) / 2 - half_goal, math.radians(5))
 
 
-def build_referee(task: TaskConfig) -> Referee:
+def build_referee(task: TaskConfig, goal: Doubles | None = None) -> Referee:
+    """Give a dealer's `goal`, so that the referee follows it from episode to episode."""
     rewards = task.rules.rewards
     return Referee(
-        np.array(task.world.starts, np.float64),
-        *task.world.goal.at,
+        np.array(task.world.goal.at or (0, 0), np.float64) if goal is None else goal,
         task.rules.goal_distance,
         _widest_bearing(task),
         task.rules.max_steps,
@@ -59,16 +56,8 @@ def build_referee(task: TaskConfig) -> Referee:
 
 
 @compiled
-def draw_start(referee: Referee, streams: Streams) -> Pose:
-    start = referee.starts[below(streams, Stream.START, len(referee.starts))]
-    # A heading in single precision survives the trip through a quaternion unchanged.
-    heading = np.float32((2 * uniform(streams, Stream.HEADING) - 1) * math.pi)
-    return Pose(start[0], start[1], np.float64(heading))
-
-
-@compiled
 def _is_at_goal(referee: Referee, pose: Pose) -> bool:
-    dx, dy = referee.goal_x - pose.x, referee.goal_y - pose.y
+    dx, dy = referee.goal[0] - pose.x, referee.goal[1] - pose.y
     if dx * dx + dy * dy > referee.goal_distance**2:
         return False
     heading = np.float64(np.float32(pose.heading))  # As it comes out of a message.

@@ -9,19 +9,21 @@ from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.decisions import Mind, act, end_episode, observe
 from oa_rl_core.learning.reuse import SOURCE
 from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.streams import Streams, seed_streams
-from oa_rl_core.task.arena import Arena, build_arena, place, take_action
-from oa_rl_core.task.rules import Outcome, draw_start
+from oa_rl_core.task.arena import Arena, begin_episode, build_arena, take_action
+from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.episodes import Episodes, blank_episodes, note_pose, note_step
+from oa_rl_core.worlds.dealer import Dealer, build_dealer
 
 _STEPS_PER_CHUNK = 100_000
 
 
 @compiled
-def _play(arena: Arena, mind: Mind, streams: Streams, state: Singles, episodes: Episodes) -> None:
+def _play(
+    arena: Arena, dealer: Dealer, mind: Mind, first: int, state: Singles, episodes: Episodes
+) -> None:
+    streams = dealer.streams
     for row in range(len(episodes.outcomes)):
-        pose, outcome = draw_start(arena.referee, streams), Outcome.RUNNING.value
-        place(arena, pose, streams, state)
+        pose, outcome = begin_episode(arena, dealer, first + row, state), Outcome.RUNNING.value
         note_pose(episodes, row, pose)
         while outcome == Outcome.RUNNING.value:
             action = act(mind, state)
@@ -35,10 +37,13 @@ def _play(arena: Arena, mind: Mind, streams: Streams, state: Singles, episodes: 
 
 
 class CompiledLoop:
-    def __init__(self, config: RunConfig, agent: SarsaAgent | AdaptiveAgent) -> None:
+    def __init__(
+        self, config: RunConfig, agent: SarsaAgent | AdaptiveAgent, first_episode: int = 0
+    ) -> None:
         self._agent = agent
-        self._arena = build_arena(config)
-        self._streams = seed_streams(config.seed)
+        self._dealer = build_dealer(config, config.seed)
+        self._arena = build_arena(config, self._dealer.goal)
+        self._episode = int(first_episode)
         self._state = np.zeros(config.perception.state_size, np.float32)
         self._max_steps = config.rules.max_steps
         self.chunk = _STEPS_PER_CHUNK // self._max_steps
@@ -47,13 +52,17 @@ class CompiledLoop:
         episodes = blank_episodes(count, self._max_steps)
         agent, first = self._agent, 0
         if not isinstance(agent, AdaptiveAgent):
-            _play(self._arena, agent.mind, self._streams, self._state, episodes)
+            self._fill(episodes, agent.mind)
             return episodes
         while first < count:
             end = first + agent.episodes_to_review
             part = Episodes._make(column[first:end] for column in episodes)
             assert isinstance(agent.current, SarsaAgent)
-            _play(self._arena, agent.current.mind, self._streams, self._state, part)
+            self._fill(part, agent.current.mind)
             agent.review()
             first = end
         return episodes
+
+    def _fill(self, episodes: Episodes, mind: Mind) -> None:
+        _play(self._arena, self._dealer, mind, self._episode, self._state, episodes)
+        self._episode += len(episodes.outcomes)

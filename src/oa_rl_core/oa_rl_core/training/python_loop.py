@@ -15,10 +15,17 @@ from oa_rl_core.training.episodes import (
 
 
 class PythonLoop:
-    def __init__(self, config: RunConfig, agent: Agent, simulator: Simulator | None = None) -> None:
+    def __init__(
+        self,
+        config: RunConfig,
+        agent: Agent,
+        simulator: Simulator | None = None,
+        first_episode: int = 0,
+    ) -> None:
         self._agent = agent
         self._environment = OaRlEnv(config, simulator)
         self._first_seed: int | None = config.seed
+        self._episode = first_episode
         self._max_steps = config.rules.max_steps
         self.chunk = 1 if simulator else 20
 
@@ -29,8 +36,10 @@ class PythonLoop:
         return episodes
 
     def _play_one(self, episodes: Episodes, row: int) -> None:
-        state, info = self._environment.reset(seed=self._first_seed)
-        self._first_seed = None
+        state, info = self._environment.reset(
+            seed=self._first_seed, options={"episode": self._episode}
+        )
+        self._first_seed, self._episode = None, self._episode + 1
         note_pose(episodes, row, info["pose"])
         terminated = truncated = False
         while not (terminated or truncated):

@@ -1,0 +1,1 @@
+"""Worlds from users' files, and what each episode draws in them."""
