@@ -14,7 +14,8 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import Cylinder
 from oa_rl_core.geometry import Pose
 from oa_rl_core.training.job import play
-from oa_rl_core.training.run import TrainingJob, prepare_run
+from oa_rl_core.training.recording import TrainingJob
+from oa_rl_core.training.run import prepare_run
 
 ROOT = Path(__file__).parent.parent
 OA_RL = [sys.executable, "-m", "oa_rl"]

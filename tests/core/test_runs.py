@@ -14,7 +14,8 @@ from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.measures import moving_percent, summarise, wilson_interval
 from oa_rl_core.runs.tables import read_paths, read_rows
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.training.run import TrainingJob, prepare_run
+from oa_rl_core.training.recording import TrainingJob
+from oa_rl_core.training.run import prepare_run
 
 
 def test_the_episode_table_can_be_driven_again(trained):
@@ -47,7 +48,7 @@ def test_the_best_source_is_chosen_and_the_rest_are_reported(trained):
 
 def test_a_run_s_config_repeats_it(trained, tmp_path):
     again = train(load_config(trained.config), tmp_path)
-    for file in ("config", "episodes", "policy", "report"):
+    for file in ("config", "episodes", "policy", "report", "checkpoint"):
         assert getattr(again, file).read_bytes() == getattr(trained, file).read_bytes()
 
 
@@ -78,15 +79,6 @@ def test_a_run_that_played_nothing_leaves_no_policy(tmp_path):
     job = TrainingJob(prepare_run(load_config(), tmp_path))
     job.finish()
     assert not job.folder.policy.exists()
-
-
-def test_a_run_interrupted_before_it_has_a_source_frees_its_folder(tmp_path):
-    def interrupt(line):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        prepare_run(load_config(transfer="pt"), tmp_path, say=interrupt)
-    assert not list(tmp_path.iterdir())
 
 
 def test_moving_averages():

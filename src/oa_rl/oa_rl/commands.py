@@ -5,7 +5,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from oa_rl.graph import simulation_graph
-from oa_rl.plans import Options, Plan, check_ros_is_installed, plan_evaluation, plan_training
+from oa_rl.plans import (
+    Options,
+    Plan,
+    check_ros_is_installed,
+    plan_evaluation,
+    plan_resuming,
+    plan_training,
+)
 from oa_rl.processes import run_graph
 from oa_rl.simulators import open_simulator
 from oa_rl_core.errors import RunError
@@ -31,22 +38,28 @@ def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
 
 
 def train(options: Options, through_ros: bool) -> dict[str, Any]:
+    return _learn(options, through_ros, lambda: plan_training(options, "embedded", to_stderr))
+
+
+def resume(options: Options, through_ros: bool, say: Callable[[str], object]) -> dict[str, Any]:
+    return _learn(options, through_ros, lambda: plan_resuming(options, to_stderr, say))
+
+
+def _learn(options: Options, through_ros: bool, make_plan: Callable[[], Plan]) -> dict[str, Any]:
     through_ros = through_ros or bool(options.get("rviz") or options.get("record"))
     if through_ros:
         check_ros_is_installed()
     with interrupt_once():
-        plan = plan_training(options, "embedded", to_stderr)
+        plan = make_plan()
+        from oa_rl_core.training.recording import TrainingJob
+        from oa_rl_core.training.run import stopping
+
         folder = plan.folder
         assert folder
-        try:
+        with stopping(folder, to_stderr):
             if not through_ros:
-                from oa_rl_core.training.run import TrainingJob
-
                 return _play(plan, lambda: TrainingJob(folder, show_progress()))
             run_graph(simulation_graph(plan, prints_result=False))
-        except KeyboardInterrupt:
-            to_stderr(f"Stopped. What was done so far is in {folder.path}")
-            raise
     result = summarise(folder) if folder.report.exists() else {"episodes": 0}
     if result["episodes"] < plan.config.episodes:
         raise RunError(f"control_agent was stopped after {result['episodes']} episodes")

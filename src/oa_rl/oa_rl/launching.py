@@ -14,8 +14,9 @@ from launch_ros.actions import Node
 from oa_rl.deployment import plan_deployment
 from oa_rl.graph import SECONDS_TO_STOP, Graph, NodeSpec, robot_graph, simulation_graph
 from oa_rl.options import DEPLOY_OPTIONS, EVAL_OPTIONS, HELP, TRAIN_OPTIONS
-from oa_rl.plans import Options, plan_evaluation, plan_training
+from oa_rl.plans import Options, plan_evaluation, plan_resuming, plan_training
 from oa_rl_core.errors import InputError, RunError, suggest
+from oa_rl_core.signals import parent_environment
 from oa_rl_core.simulation.interface import has_display
 
 _LAUNCH_OWN_ARGUMENTS = ("launch-prefix", "launch-prefix-filter")
@@ -23,7 +24,10 @@ _LAUNCH_OWN_ARGUMENTS = ("launch-prefix", "launch-prefix-filter")
 
 def training_description() -> LaunchDescription:
     def build(options: Options) -> Graph:
-        return simulation_graph(plan_training(options, "gazebo", get_logger("oa_rl").info))
+        say = get_logger("oa_rl").info
+        if "resume" in options:
+            return simulation_graph(plan_resuming(options, say, say))
+        return simulation_graph(plan_training(options, "gazebo", say))
 
     return _describe("train.launch.py", TRAIN_OPTIONS, build)
 
@@ -86,6 +90,7 @@ def _node(spec: NodeSpec, graph: Graph) -> Node:
         namespace=graph.namespace,
         parameters=[spec.parameters_file],
         output="screen",
+        additional_env=parent_environment(),
         on_exit=end_the_launch,
         sigterm_timeout=str(SECONDS_TO_STOP),
     )

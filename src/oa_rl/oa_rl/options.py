@@ -2,17 +2,18 @@
 
 HELP = {
     "actions": "2, 3 or 6 actions. Default: 6.",
-    "transfer": "none (default), pt, pr, pt_pr, adaptive; or the thesis's r, r_pt, r_pr, r_pt_pr.",
+    "transfer": "none (default), pt, pr, pt_pr, adaptive, abstract; or r, r_pt, r_pr, r_pt_pr.",
     "replay": "Learn again from stored episodes. Default: off.",
-    "learner": "The learning algorithm: sarsa.",
+    "learner": "sarsa (default), qlambda, or an installed learner of your own.",
     "source": "The policy file or run to transfer from. Default: train one first.",
     "sim": "embedded or gazebo. Default: embedded for oa-rl, gazebo under launch.",
-    "world": "A shipped world's name, or a YAML file.",
+    "world": "A shipped world's name, a YAML file, a ROS map or an SDF file.",
     "robot": "A shipped robot profile's name, or a YAML file.",
     "episodes": "How many episodes to play.",
     "seed": "Fixes every random draw. Default: 0.",
     "out": "The run's folder. Default: a new one under runs/.",
     "config": "A YAML file of settings, which the other options override.",
+    "resume": "A run's folder, to go on from its last checkpoint.",
     "gui": "Open Gazebo's window.",
     "speed": "1 is real time, 2 twice as fast; 0 is unthrottled.",
     "rviz": "Open RViz.",
@@ -20,10 +21,20 @@ HELP = {
     "driver": "rosaria2, pioneer_ros2, or a preset's YAML file.",
     "learn": "Go on learning on the robot, and save to a new run.",
     "namespace": "The namespace of the robot's driver. Default: /.",
-    "policy": "A policy file, or a run's folder.",
+    "policy": "A policy file, a run's folder, or a shipped policy's name.",
 }
 _EVERYWHERE = ("robot", "episodes", "seed", "rviz", "record")
 _SIMULATED = (*_EVERYWHERE, "sim", "world", "gui", "speed")
-TRAIN_OPTIONS = ("actions", "transfer", "replay", "learner", "source", "out", "config", *_SIMULATED)
+TRAIN_OPTIONS = (
+    "actions",
+    "transfer",
+    "replay",
+    "learner",
+    "source",
+    "out",
+    "config",
+    "resume",
+    *_SIMULATED,
+)
 EVAL_OPTIONS = ("policy", *_SIMULATED)
 DEPLOY_OPTIONS = ("policy", "driver", "learn", "out", "namespace", *_EVERYWHERE)

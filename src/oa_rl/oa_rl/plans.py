@@ -1,6 +1,7 @@
 """From options to a checked plan. Everything that can be refused is refused here."""
 
 import importlib.util
+import itertools
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -49,7 +50,9 @@ def with_bag(plan: Plan) -> Plan:
     if not plan.view.record:
         return plan
     if plan.folder:
-        return plan._replace(bag=plan.folder.bag)
+        later = (plan.folder.path / f"bag_{number}" for number in itertools.count(2))
+        bags = itertools.chain([plan.folder.bag], later)
+        return plan._replace(bag=next(bag for bag in bags if not bag.exists()))
     return plan._replace(bag=new_folder_name("bag"))
 
 
@@ -62,6 +65,22 @@ def plan_training(options: Options, default_sim: str, say: Callable[[str], objec
     from oa_rl_core.training.run import prepare_run
 
     return with_bag(Plan(config, view, folder=prepare_run(config, out, say)))
+
+
+def plan_resuming(
+    options: Options, say: Callable[[str], object], announce: Callable[[str], object]
+) -> Plan:
+    flags = {name: value for name, value in options.items() if value is not None}
+    view, folder = take_view(flags), RunFolder(flags.pop("resume"))
+    if flags:
+        raise InputError(f"{next(iter(flags))}: a resumed run keeps its own settings; leave it out")
+    config = folder.read_config()
+    check_simulator(config, view)
+    from oa_rl_core.training.run import prepare_to_resume
+
+    played, source_played = prepare_to_resume(folder, say)
+    announce(f"resumed at episode {played}")
+    return with_bag(Plan(config, view, folder=folder, played=played + source_played))
 
 
 def plan_evaluation(options: Options) -> Plan:

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 from oa_rl.graph import SECONDS_TO_STOP, Graph, NodeSpec
 from oa_rl_core.errors import RunError
-from oa_rl_core.signals import deferred_signals
+from oa_rl_core.signals import deferred_signals, parent_environment
 
 
 def start_node(node: NodeSpec, namespace: str) -> subprocess.Popen[bytes]:
@@ -17,7 +17,7 @@ def start_node(node: NodeSpec, namespace: str) -> subprocess.Popen[bytes]:
         [*node.command, "--ros-args", *rules, "--params-file", str(node.parameters_file)],
         stdin=subprocess.DEVNULL,
         stdout=2,  # Standard output is for the result alone.
-        env={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **os.environ},
+        env={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **os.environ, **parent_environment()},
     )
 
 

@@ -1,5 +1,6 @@
 """Keep Ctrl-C and SIGTERM out of code that must not be cut short."""
 
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -8,6 +9,23 @@ from contextlib import contextmanager
 # A closed terminal is a request to stop too, except under nohup.
 _HANG_UP = () if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else (signal.SIGHUP,)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, *_HANG_UP)
+_PARENT = "OA_RL_PARENT"
+
+
+def parent_environment() -> dict[str, str]:
+    """For a child that must not outlive this process, even if this one is killed."""
+    return {_PARENT: str(os.getpid())}
+
+
+def is_orphaned() -> bool:
+    """Whether the process that gave this one its `parent_environment` has gone."""
+    parent = int(os.environ.get(_PARENT, os.getppid()))
+    try:
+        if parent != os.getppid():  # Gone; or a debugger stands between.
+            os.kill(parent, 0)
+    except OSError:
+        return True
+    return False
 
 
 @contextmanager

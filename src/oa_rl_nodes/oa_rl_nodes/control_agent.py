@@ -20,7 +20,7 @@ from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.episodes import blank_episodes, close_episode, note_pose, note_step
 from oa_rl_core.training.evaluation import EvaluationJob
 from oa_rl_core.training.job import Job
-from oa_rl_core.training.run import TrainingJob
+from oa_rl_core.training.recording import TrainingJob
 from oa_rl_nodes import topics
 from oa_rl_nodes.messages import Status, command_message, read_status, read_strip
 from oa_rl_nodes.shell import Shell, run_node
@@ -35,7 +35,7 @@ class ControlAgent(Shell):
         super().__init__("control_agent")
         self._prints_result = self.setting("prints_result", True, "Log the result at the end.")
         self._job = self._load_job()
-        self._config = self._job.config
+        self._config, self.is_done = self._job.config, not self._job.remaining
         self._record = blank_episodes(1, self._config.rules.max_steps)
         self._action = 0
         self._expected: tuple[int, int] | None = None  # The episode and step that come next.

@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from oa_rl_core.config.driver import Driver, load_driver
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import OaRlError, RunError
-from oa_rl_core.signals import STOP_SIGNALS
+from oa_rl_core.signals import STOP_SIGNALS, is_orphaned
 from oa_rl_nodes.gather import StampJoiner
 from oa_rl_nodes.messages import nanoseconds_of
 from oa_rl_nodes.topics import Kind, Topic
@@ -112,7 +112,7 @@ def run_node(build: Callable[[], Shell]) -> None:
         try:
             executor = SingleThreadedExecutor()
             executor.add_node(node)
-            while not (node.is_done or stop_requests):
+            while not (node.is_done or stop_requests or is_orphaned()):
                 executor.spin_once(_SIGNAL_LATENCY)
                 node.check_patience()
         finally:

@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 _COMMANDS: dict[str, Callable[..., None]] = {
     "train": runs.train,
+    "resume": runs.resume,
     "eval": runs.evaluate,
     "show": runs.show,
     "study": studies.study,

@@ -1,5 +1,7 @@
 """The commands that train and score one policy."""
 
+import functools
+import sys
 from typing import Annotated
 
 import typer
@@ -19,6 +21,10 @@ from oa_rl.cli.common import (
 )
 from oa_rl.options import HELP
 
+Rviz = Annotated[bool, typer.Option("--rviz", help=HELP["rviz"] + " Implies --ros.")]
+Record = Annotated[bool, typer.Option("--record", help="Write a bag. Implies --ros.")]
+Ros = Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")]
+
 
 def train(
     actions: Annotated[str | None, option("actions", "N")] = None,
@@ -35,9 +41,9 @@ def train(
     config: Annotated[str | None, option("config", "FILE")] = None,
     gui: Gui = False,
     speed: Speed = None,
-    rviz: Annotated[bool, typer.Option("--rviz", help=HELP["rviz"] + " Implies --ros.")] = False,
-    record: Annotated[bool, typer.Option("--record", help="Write a bag. Implies --ros.")] = False,
-    ros: Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")] = False,
+    rviz: Rviz = False,
+    record: Record = False,
+    ros: Ros = False,
     as_json: Json = False,
 ) -> None:
     """Train a policy, and write it with its episodes and a report to a run's folder."""
@@ -46,6 +52,25 @@ def train(
     from oa_rl_core.runs.measures import describe_run
 
     result = commands.train(options, ros)
+    print_result(result, describe_run(result), as_json)
+
+
+def resume(
+    resume: Annotated[str, typer.Argument(metavar="RUN", help="A run's folder.")],
+    gui: Gui = False,
+    speed: Speed = None,
+    rviz: Rviz = False,
+    record: Record = False,
+    ros: Ros = False,
+    as_json: Json = False,
+) -> None:
+    """Go on with a run that was stopped, from its last checkpoint."""
+    options = {name: value for name, value in locals().items() if name in HELP}
+    from oa_rl import commands
+    from oa_rl_core.runs.measures import describe_run
+
+    say = functools.partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
+    result = commands.resume(options, ros, say)
     print_result(result, describe_run(result), as_json)
 
 

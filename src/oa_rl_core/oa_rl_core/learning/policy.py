@@ -26,6 +26,10 @@ class Policy:
     tensors: dict[str, Singles]
     episodes: int = 0  # That it was learned from, those of its sources included.
 
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(tensor).all() for tensor in self.tensors.values())
+
     def charged(self, episodes: int) -> "Policy":
         """With the episodes of a source that helped to learn it."""
         return replace(self, episodes=self.episodes + episodes)
@@ -65,6 +69,7 @@ def load_policy(policy_or_run: str | Path) -> Policy:
         raise InputError(
             f"{path}: this oa_rl reads policy format {POLICY_FORMAT}, not {version!r}; upgrade it"
         )
-    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+    policy = Policy(str(kind), TaskConfig.parse(task, path), tensors, episodes)
+    if not policy.is_finite:
         raise InputError(f"{path}: its weights are not all finite")
-    return Policy(str(kind), TaskConfig.parse(task, path), tensors, episodes)
+    return policy

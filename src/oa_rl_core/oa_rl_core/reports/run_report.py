@@ -14,12 +14,14 @@ def write_report(folder: RunFolder) -> None:
     config, history = folder.read_config(), read_history(folder.episodes)
     episodes = len(history.outcomes)
     source_task = read_history(folder.source_episodes) if folder.source_episodes.exists() else None
+    episodes_before = len(source_task.outcomes) if source_task else 0
     switches = read_rows(folder.switches) if folder.switches.exists() else []
     marks = {_SWITCH_LABELS[row["switch"]]: int(row["episode"]) for row in switches}
     write_page(
         folder.report,
         "run.html.jinja",
         config=config,
+        config_text=folder.config.read_text(encoding="utf-8", errors="replace"),
         summary=summarise(folder),
         initial_episodes=min(episodes, INITIAL_EPISODES),
         final_episodes=min(episodes, FINAL_EPISODES),
@@ -30,6 +32,6 @@ def write_report(folder: RunFolder) -> None:
         reuse_shares=reuse_shares(history)
         if history.by_source.any() or config.reuses_source
         else None,
-        paths=paths_driven(config, read_paths(folder), history.outcomes),
+        paths=paths_driven(config, read_paths(folder), history.outcomes, episodes_before),
         candidates=read_rows(folder.source_candidates) if folder.source_candidates.exists() else [],
     )

@@ -1,22 +1,34 @@
 """A run's folder and the names of its files."""
 
+import contextlib
+import fcntl
 import os
 import time
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError
-from oa_rl_core.learning.policy import POLICY_FILE
+from oa_rl_core.learning.policy import POLICY_FILE, Policy
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A reader finds the old file or the new one, never a part."""
+def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
+    """A reader finds the old file or the new one, never a part; if `durable`, after a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 class RunFolder:
@@ -26,6 +38,7 @@ class RunFolder:
         self.episodes = self.path / "episodes.csv"
         self.paths = self.path / "paths.csv"
         self.policy = self.path / POLICY_FILE
+        self.checkpoint = self.path / "checkpoint.safetensors"
         self.report = self.path / "report.html"
         self.bag = self.path / "bag"
         self.source = self.path / "source.safetensors"
@@ -38,25 +51,51 @@ class RunFolder:
         """The folder `out`, if it holds no run; by default a new one under `runs/`."""
         if out is None:
             return cls(new_folder_name(label))
-        folder = cls(out)
-        for file in vars(folder).values():
-            if file != folder.path and file.exists():
-                raise InputError(
-                    f"out: {out} already holds a run's {file.name}; choose a new folder"
-                )
+        (folder := cls(out))._check_unused()
         return folder
 
-    def create(self, config: RunConfig) -> None:
+    def create(self, config: RunConfig, source: Policy | None = None) -> None:
+        """The settings are written last: a folder that has them can be resumed."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            # Exclusive, so that of two runs started at once only one gets the folder.
-            with self.config.open("x", encoding="utf-8") as file:
-                file.write(config.to_yaml())
+            with self.lock():
+                self._check_unused()
+                if source:
+                    write_atomically(self.source, source.to_bytes(), durable=True)
+                    config = config.with_changes(source=self.source.name)
+                write_atomically(self.config, config.to_yaml().encode(), durable=True)
         except OSError as error:
             raise InputError(f"out: cannot create {error.filename}: {error.strerror}") from None
 
     def read_config(self) -> RunConfig:
+        if not self.config.is_file():
+            raise InputError(f"{self.path}: not a run's folder; it has no {self.config.name}")
         return load_config(self.config)
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """One process writes a run at a time. The lock ends with its process, however that ends."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"{self.path}: another process is running this run") from None
+            yield
+        finally:
+            os.close(descriptor)
+
+    def remove_partial_files(self) -> None:
+        for file in self.path.glob(".*.partial"):
+            file.unlink()
+
+    def _check_unused(self) -> None:
+        for file in vars(self).values():
+            if file != self.path and file.exists():
+                raise InputError(
+                    f"out: {self.path} already holds a run's {file.name}; "
+                    "choose a new folder, or resume that run"
+                )
 
 
 def new_folder_name(label: str) -> Path:

@@ -6,6 +6,7 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent
@@ -31,15 +32,18 @@ class Job:
     def __init__(self, config: RunConfig, agent: Agent, progress: Progress | None = None) -> None:
         self.config = config
         self.agent = agent
-        self.played = 0
         self._outcomes = np.zeros(config.episodes, np.int8)
         self._progress = progress
-        self.source_outcomes = np.zeros(0, np.int8)
-        self.in_source_task = isinstance(agent, AdaptiveAgent) and not agent.source
+        self.go_on_from(self._outcomes[:0], self._outcomes[:0])
 
     @property
     def remaining(self) -> int:
         return self.config.episodes - self.played
+
+    @property
+    def all_played(self) -> int:
+        """A source task's episodes included."""
+        return self.played + len(self.source_outcomes)
 
     @property
     def outcomes(self) -> np.ndarray:
@@ -66,7 +70,21 @@ class Job:
     def record(self, episodes: Episodes) -> None:
         """For a job that keeps more than the outcomes."""
 
+    def checkpoint(self) -> None:
+        """For a job that can be resumed. Call it between episodes only."""
+
+    def go_on_from(self, outcomes: np.ndarray, source_outcomes: np.ndarray) -> None:
+        """Count episodes as played that the agent has been restored to."""
+        self.played, self.source_outcomes = len(outcomes), source_outcomes
+        self._outcomes[: self.played] = outcomes
+        self.in_source_task = isinstance(self.agent, AdaptiveAgent) and not self.agent.source
+
     def add(self, episodes: Episodes) -> None:
+        if not self.agent.policy().is_finite:
+            raise RunError(
+                f"the weights diverged after episode {self.played}; lower the learning rate or the "
+                "rewards. What was saved before then is kept"
+            )
         self.record(episodes)
         if self.in_source_task and isinstance(self.agent, AdaptiveAgent):
             self.source_outcomes = np.append(self.source_outcomes, episodes.outcomes)
@@ -102,15 +120,20 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
     loop: CompiledLoop | PythonLoop
     try:
         if simulator is None and _is_compiled(job.agent):
-            loop = CompiledLoop(job.config, job.agent)
+            loop = CompiledLoop(job.config, job.agent, first_episode=job.all_played)
             loop.play(0)  # Compiles, while Ctrl-C still works.
         else:
-            loop = PythonLoop(job.config, job.agent, simulator)
+            loop = PythonLoop(job.config, job.agent, simulator, first_episode=job.all_played)
         while job.remaining:
             # What an agent has learned from is always recorded, unless that means a long wait.
             with contextlib.nullcontext() if simulator else deferred_signals():
                 episodes = loop.play(min(loop.chunk, job.longest_batch))
                 with deferred_signals():
                     job.add(episodes)
+    except KeyboardInterrupt:
+        if not simulator:  # It came between two episodes.
+            job.checkpoint()
+        raise
     finally:
-        job.finish()
+        with deferred_signals():
+            job.finish()

@@ -1,0 +1,64 @@
+"""A run's state between two episodes, in one file that is replaced whole."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+import safetensors
+import safetensors.numpy
+
+from oa_rl_core.config.files import read_yaml
+from oa_rl_core.errors import InputError
+from oa_rl_core.learning.agent import Snapshot
+from oa_rl_core.runs.folder import RunFolder, write_atomically
+
+CHECKPOINT_FORMAT = 1
+_METADATA_KEY = "oa_rl"
+
+
+class Checkpoint(NamedTuple):
+    played: int
+    source_played: int  # In an adaptive run's source task.
+    arrays: Snapshot
+
+
+def settings_digest(folder: RunFolder) -> str:
+    """Of all that must not change under a run. Its length may."""
+    settings = read_yaml(folder.config) | {"episodes": None}
+    return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def write_checkpoint(folder: RunFolder, checkpoint: Checkpoint, digest: str) -> None:
+    description = {
+        "format_version": CHECKPOINT_FORMAT,
+        "settings": digest,
+        "played": checkpoint.played,
+        "source_played": checkpoint.source_played,
+    }
+    arrays = {name: array.copy(order="C") for name, array in checkpoint.arrays.items()}
+    content = safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(description)})
+    write_atomically(folder.checkpoint, content, durable=True)
+
+
+def read_checkpoint(folder: RunFolder) -> Checkpoint | None:
+    """None for a run that was stopped before its first episode."""
+    path = folder.checkpoint
+    if not path.exists():
+        if folder.episodes.exists() or folder.policy.exists():
+            raise InputError(f"{path}: missing; to go on, start a new run with this one as source")
+        return None
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            description = json.loads(file.metadata()[_METADATA_KEY])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        version, digest = description["format_version"], description["settings"]
+        counts = int(description["played"]), int(description["source_played"])
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+        raise InputError(f"{path}: not an oa_rl checkpoint, or cut short") from None
+    if version != CHECKPOINT_FORMAT:
+        raise InputError(
+            f"{path}: this oa_rl reads format {CHECKPOINT_FORMAT}, not {version!r}; upgrade it"
+        )
+    if digest != settings_digest(folder):
+        raise InputError(f"{folder.config}: changed since the run began; only episodes may be")
+    return Checkpoint(*counts, arrays)

@@ -1,0 +1,98 @@
+"""A job that is recorded in a run's folder, and goes on from its last checkpoint."""
+
+import contextlib
+import time
+from typing import Any
+
+from oa_rl_core.errors import InputError
+from oa_rl_core.learning.adaptive import AdaptiveAgent
+from oa_rl_core.learning.agent import nest, unnest
+from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.checkpoint import (
+    Checkpoint,
+    read_checkpoint,
+    settings_digest,
+    write_checkpoint,
+)
+from oa_rl_core.runs.episode_writer import EpisodeWriter
+from oa_rl_core.runs.folder import RunFolder, write_atomically
+from oa_rl_core.runs.measures import describe_run, summarise
+from oa_rl_core.runs.progress import Progress
+from oa_rl_core.runs.tables import write_rows
+from oa_rl_core.training.episodes import Episodes
+from oa_rl_core.training.job import Job
+
+_PLAYING_PER_SAVING = 50  # So checkpoints come as often as 2% of the time allows.
+_LONGEST_GAP = 60.0  # Seconds.
+
+
+class TrainingJob(Job):
+    """It holds the folder's lock from when it is made until it is finished."""
+
+    def __init__(self, folder: RunFolder, progress: Progress | None = None) -> None:
+        config = folder.read_config()
+        has_source = config.source or config.needs_source_trained
+        agent = build_agent(config, load_policy(folder.source) if has_source else None)
+        super().__init__(config, agent, progress)
+        self.folder, self._digest, self._checkpoint_due = folder, settings_digest(folder), 0.0
+        self._writer = EpisodeWriter(folder.episodes)
+        self._source_writer = EpisodeWriter(folder.source_episodes)
+        with contextlib.ExitStack() as held:
+            held.enter_context(folder.lock())
+            folder.remove_partial_files()
+            if checkpoint := read_checkpoint(folder):
+                self._restore(checkpoint)
+            else:
+                self.checkpoint()
+            self._held = held.pop_all()
+
+    def record(self, episodes: Episodes) -> None:
+        (self._source_writer if self.in_source_task else self._writer).write(episodes)
+
+    def add(self, episodes: Episodes) -> None:
+        super().add(episodes)
+        if not self.remaining or time.monotonic() >= self._checkpoint_due:
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        began = time.monotonic()
+        arrays = nest("agent", self.agent.save())
+        arrays |= nest("table", self._writer.save()) | nest("source", self._source_writer.save())
+        checkpoint = Checkpoint(self.played, len(self.source_outcomes), arrays)
+        write_checkpoint(self.folder, checkpoint, self._digest)
+        self._write_policy()
+        now = time.monotonic()
+        self._checkpoint_due = now + min(_PLAYING_PER_SAVING * (now - began), _LONGEST_GAP)
+
+    def finish(self) -> None:
+        with self._held:
+            super().finish()
+            self._write_policy()
+            if isinstance(self.agent, AdaptiveAgent) and self.agent.source:
+                write_atomically(self.folder.source, self.agent.source.to_bytes())
+                write_rows(self.folder.switches, [s._asdict() for s in self.agent.switches])
+            if self.played:
+                from oa_rl_core.reports.run_report import write_report  # noqa: PLC0415  Slow.
+
+                self._writer.write_paths(self.folder.paths)
+                write_report(self.folder)
+
+    def result(self) -> dict[str, Any]:
+        return summarise(self.folder)
+
+    def describe(self) -> list[str]:
+        return describe_run(self.result())
+
+    def _write_policy(self) -> None:
+        """Untrained weights are not a policy, and nor are those that have diverged."""
+        if self.all_played and (policy := self.agent.policy()).is_finite:
+            write_atomically(self.folder.policy, policy.to_bytes(), durable=True)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        try:
+            self.agent.restore(unnest("agent", checkpoint.arrays))
+        except (KeyError, ValueError, RuntimeError):
+            raise InputError(f"{self.folder.checkpoint}: not this learner's state") from None
+        source_outcomes = self._source_writer.restore(unnest("source", checkpoint.arrays))
+        self.go_on_from(self._writer.restore(unnest("table", checkpoint.arrays)), source_outcomes)
