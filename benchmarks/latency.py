@@ -39,13 +39,21 @@ def main() -> None:
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     config = load_config(robot="pioneer3dx")
     bumper = Bumper(topic="bumper", type="std_msgs/msg/Bool", fields=("data",))
-    driver = load_driver("rosaria2").with_changes(bumpers=[bumper])
+    driver = load_driver("rosaria2").with_changes(bumpers=[bumper], laser={"open_ground": True})
     graph = Graph(Plan(config, View(), driver=driver))
     policy = graph.file("policy.safetensors", "")
     policy.write_bytes(SarsaAgent(config).policy().to_bytes())
     graph.add("all", policy=policy)
     parameters = str(graph.nodes[0].parameters_file)
-    rclpy.init(args=["--ros-args", "-r", f"__ns:={graph.namespace}", "--params-file", parameters])
+    arguments = (
+        "-r",
+        f"__ns:={graph.namespace}",
+        "--params-file",
+        parameters,
+        "--log-level",
+        "error",
+    )
+    rclpy.init(args=["--ros-args", *arguments])
 
     wire: dict[str, Any] = {}
 

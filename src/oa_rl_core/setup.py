@@ -10,6 +10,7 @@ setup(
         NAME: [
             "py.typed",
             "data/*/*.yaml",
+            "data/policies/*",
             "data/rviz/*",
             "reports/templates/*",
             "studies/published/*",

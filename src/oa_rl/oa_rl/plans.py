@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from oa_rl.simulators import check_simulator
 from oa_rl_core.config.driver import Driver
-from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.learning.policy import find_policy, load_policy
 from oa_rl_core.runs.folder import RunFolder, new_folder_name
 from oa_rl_core.simulation.interface import View, has_display
 
@@ -87,7 +86,7 @@ def plan_evaluation(options: Options) -> Plan:
     flags = dict(options)
     if not flags.get("policy"):
         raise InputError("policy: give policy:=FILE, or a run's folder")
-    view, path = take_view(flags), user_path(flags.pop("policy"))
+    view, path = take_view(flags), find_policy(flags.pop("policy"))
     policy = load_policy(path)
 
     from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config

@@ -61,9 +61,8 @@ def show(options: Options) -> str:
     assert plan.policy
     if plan.config.episodes * plan.config.rules.max_steps > _MOST_FRAMES:
         raise InputError(f"episodes: that could pass the limit of {_MOST_FRAMES:,} frames")
-    beside = (
-        plan.policy / "animation.gif" if plan.policy.is_dir() else plan.policy.with_suffix(".gif")
-    )
+    given = user_path(options["policy"])  # A shipped policy's goes in the working folder.
+    beside = given / "animation.gif" if given.is_dir() else given.with_suffix(".gif")
     target = user_path(out) if out else beside
     if target.suffix.lower() != ".gif":
         raise InputError(f"out: give a file that ends in .gif; got {out!r}")

@@ -49,15 +49,16 @@ class FallingEpsilon(AlphaSchedule):
 
 class QLambdaSettings(Settings):
     hidden_units: int = Field(64, ge=1, le=4096)
-    reach: Length = 1.0
+    reach: Length = 0.6
     gamma: float = Field(0.97, ge=0, lt=1)
     trace_decay: Fraction = Field(0.6, alias="lambda")
     rate: RateSchedule = Field(default_factory=RateSchedule)
     epsilon: FallingEpsilon = Field(default_factory=FallingEpsilon)
-    capacity: int = Field(200_000, ge=1, le=10**8)
-    updates: int = Field(24, ge=1, le=1000)
+    capacity: int = Field(200_000, ge=1, le=10**8, description="In decisions.")
+    updates: int = Field(32, ge=1, le=1000)
     batch: int = Field(128, ge=1, le=4096)
-    averaging: float = Field(0.05, gt=0, le=1)
+    averaging: float = Field(0.1, gt=0, le=1)
+    action_gap: float = Field(0.3, ge=0, lt=1)
 
 
 class ReplaySettings(Settings):

@@ -50,6 +50,7 @@ class RunConfig(TaskConfig):
     seed: int = Field(0, ge=0, lt=2**63)
     sarsa: SarsaSettings = Field(default_factory=SarsaSettings)
     qlambda: QLambdaSettings = Field(default_factory=QLambdaSettings)
+    own: dict[Name, float] = Field(default_factory=dict)  # For a learner of the user's.
     experience_replay: ReplaySettings = Field(default_factory=ReplaySettings)
     policy_transfer: TransferSettings = Field(default_factory=TransferSettings)
     policy_reuse: ReuseSettings = Field(default_factory=ReuseSettings)
@@ -75,6 +76,9 @@ class RunConfig(TaskConfig):
         """The thesis's name for this combination."""
         names = {meaning: name for name, meaning in THESIS_NAMES.items()}
         return names.get((self.transfer, self.replay), self.transfer)
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
 
     def to_yaml(self) -> str:
         """Every setting, the short ones first."""
@@ -118,6 +122,8 @@ class RunConfig(TaskConfig):
         steps = self.experience_replay.capacity * self.rules.max_steps
         if steps * self.perception.state_size * 4 > MAX_REPLAY_BYTES:
             raise ValueError("experience_replay.capacity: the store would pass its limit of 2 GB")
+        if self.qlambda.capacity * self.perception.state_size * 8 > MAX_REPLAY_BYTES:
+            raise ValueError("qlambda.capacity: the store would pass its limit of 2 GB")
         return self
 
 

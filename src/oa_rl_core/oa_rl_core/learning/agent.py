@@ -74,6 +74,11 @@ class Learner(Agent):
         """An agent that follows `policy`, and neither explores nor learns."""
         return _Greedy(cls(config, policy))
 
+    @classmethod
+    def gentle_settings(cls, policy: Policy) -> dict[str, Any]:
+        """Settings with which to go on from `policy` on a robot: small steps, little exploring."""
+        return {}
+
 
 class _Greedy(Agent):
     def __init__(self, learner: Learner) -> None:

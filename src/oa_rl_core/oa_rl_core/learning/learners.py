@@ -1,13 +1,14 @@
 """From a learner's name to an agent, and from a policy to the agent that follows it."""
 
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, suggest
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent, Learner
 from oa_rl_core.learning.network import KIND as SARSA
-from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.learning.reusing import ReusingAgent
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.learning.transfer import check_source
@@ -44,6 +45,15 @@ def follower(config: RunConfig, policy: Policy) -> Agent:
 def own_follower(policy: Policy) -> Agent:
     """The same, in the task that the policy was trained for."""
     return follower(RunConfig.parse(policy.task_settings()), policy)
+
+
+def going_on_from(config: RunConfig, policy_file: Path) -> RunConfig:
+    """The settings with which a policy's own learner goes on from it, gently."""
+    policy = load_policy(policy_file)
+    if policy.kind == "lvq":
+        raise InputError("learn: rules do not learn on a robot; deploy the policy they came from")
+    settings = find_learner(policy.kind).gentle_settings(policy)
+    return config.with_changes(learner=policy.kind, transfer="pt", source=policy_file, **settings)
 
 
 def _reusing(config: RunConfig, source: Policy | None) -> SarsaAgent | ReusingAgent:

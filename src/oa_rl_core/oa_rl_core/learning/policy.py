@@ -10,7 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from oa_rl_core.arrays import Singles
-from oa_rl_core.config.files import user_path
+from oa_rl_core.config.files import DATA, user_path
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 
@@ -48,13 +48,25 @@ class Policy:
         return safetensors.numpy.save(self.tensors, {_METADATA_KEY: json.dumps(description)})
 
 
-def load_policy(policy_or_run: str | Path) -> Policy:
-    """Read a policy file, or the one in a run's folder."""
-    path = user_path(policy_or_run)
+def shipped_policies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((DATA / "policies").glob("*.safetensors"))}
+
+
+def find_policy(policy_or_run: str | Path) -> Path:
+    """A policy file, the one in a run's folder, or else a shipped one of that name."""
+    path, shipped = user_path(policy_or_run), shipped_policies()
+    if not path.exists():
+        path = shipped.get(str(path).lower(), path)
     if path.is_dir():
         path /= POLICY_FILE
     if not path.is_file():
-        raise InputError(f"{path}: no such file; give a policy file or a run's folder")
+        names = ", ".join(shipped)
+        raise InputError(f"{path}: no such file; give a policy file, a run's folder or {names}")
+    return path
+
+
+def load_policy(policy_or_run: str | Path) -> Policy:
+    path = find_policy(policy_or_run)
     try:
         with safetensors.safe_open(path, "numpy") as file:
             description = json.loads(file.metadata()[_METADATA_KEY])

@@ -1,5 +1,7 @@
 """Miriti's agent behind the agent contract."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
@@ -57,6 +59,11 @@ class SarsaAgent(Learner):
         learner = _build_learner(config, agent.network)
         agent.mind = agent.mind._replace(learner=learner, learns=False, epsilon=_NEVER)
         return agent
+
+    @classmethod
+    def gentle_settings(cls, policy: Policy) -> dict[str, Any]:
+        units, gain = len(policy.tensors["hidden_bias"]), round(float(policy.tensors["gain"]), 6)
+        return {"sarsa": {"hidden_units": units, "gain": gain, "alpha": 0.003, "epsilon": 0.02}}
 
     @property
     def follows_source(self) -> bool:

@@ -15,9 +15,10 @@ def source_actions(config: RunConfig) -> WheelPowers:
 
 
 def source_config(config: RunConfig) -> RunConfig:
-    """The source task: fewer actions, learned with replay, for as long as the thesis's was."""
+    """The source task: fewer actions, learned with replay; by SARSA, for the thesis's length."""
     actions = source_actions(config)
-    episodes = config.source_training.episodes or (900 if len(actions) == 2 else 1500)
+    usual = 150 if config.learner == "qlambda" else 900 if len(actions) == 2 else 1500
+    episodes = config.source_training.episodes or usual
     return config.with_changes(
         actions=actions,
         episodes=episodes,

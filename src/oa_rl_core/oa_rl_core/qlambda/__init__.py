@@ -1,0 +1,1 @@
+"""The Q(lambda) learner: replay of whole episodes toward returns that are recomputed each time."""

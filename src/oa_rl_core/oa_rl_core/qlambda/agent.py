@@ -1,0 +1,129 @@
+"""Q(lambda) in plain torch, behind the agent contract."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.agent import Agent, Learner, Snapshot, nest, unnest
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.schedule import build_schedule, rate_after
+from oa_rl_core.learning.transfer import check_same, copy_outputs
+from oa_rl_core.qlambda.fitting import Fitter, arrays_of
+from oa_rl_core.qlambda.network import KIND, NearnessNetwork
+from oa_rl_core.qlambda.store import CUT_SHORT, GOES_ON, TERMINAL, Steps, Store
+from oa_rl_core.streams import Stream, below, seed_streams, uniform
+from oa_rl_core.task.rules import Outcome
+
+_ENOUGH_DECISIONS = 5000
+
+
+class QLambdaAgent(Learner):
+    """It only acts during an episode, and learns between episodes."""
+
+    def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
+        super().__init__(config)
+        torch.set_num_threads(1)  # More are slower at this size, and would change the result.
+        settings, self._streams = config.qlambda, seed_streams(config.seed)
+        with torch.random.fork_rng([]):
+            torch.manual_seed(below(self._streams, Stream.WEIGHTS, 2**53))
+            shape = settings.hidden_units, len(config.actions), settings.reach
+            network = NearnessNetwork(config.perception, *shape)
+        if source:
+            _inherit(config, source, network)
+        self._source_episodes = source.episodes if source else 0
+        self._epsilon = build_schedule(settings.epsilon, config, self._source_episodes)
+        self._rate = build_schedule(settings.rate, config, self._source_episodes)
+        self._fitter = Fitter(config, network)
+        self._store = Store(settings.capacity, config.perception.state_size)
+        self._episodes = 0
+        self.abandon_episode()
+
+    @classmethod
+    def greedy(cls, config: RunConfig, policy: Policy) -> Agent:
+        torch.set_num_threads(1)
+        return _Follower(policy, NearnessNetwork.from_policy(policy, config.perception))
+
+    @classmethod
+    def gentle_settings(cls, policy: Policy) -> dict[str, Any]:
+        units = len(policy.tensors["first.bias"])
+        return {"qlambda": {"hidden_units": units, "rate": 0.0001, "epsilon": 0.02}}
+
+    @property
+    def updates(self) -> int:
+        return self._fitter.updates
+
+    def values(self, state: Singles) -> Singles:
+        return _values(self._fitter.network, state)
+
+    def act(self, state: Singles, advised: int | None = None) -> int:
+        explores = uniform(self._streams, Stream.EXPLORE) < rate_after(
+            self._epsilon, self._episodes
+        )
+        if advised is None and explores:
+            advised = below(self._streams, Stream.RANDOM_ACTION, len(self.config.actions))
+        self._state, self._action = np.array(state, np.float32), super().act(state, advised)
+        return self._action
+
+    def observe(self, reward: float, state: Singles) -> None:
+        self._under_way.append([self._state, self._action, reward, np.array(state), GOES_ON])
+
+    def end_episode(self, outcome: Outcome) -> None:
+        if not self._under_way:
+            return
+        episode = Steps._make(map(np.array, zip(*self._under_way, strict=True)))
+        episode.endings[-1] = TERMINAL
+        if outcome == Outcome.TIMEOUT:  # The state has no clock, so it is not to blame.
+            episode.endings[-1], episode.rewards[-1] = CUT_SHORT, self.config.rules.rewards.step
+        self._store.add(episode)
+        random = np.random.default_rng(below(self._streams, Stream.REPLAY_CHOICE, 2**53))
+        rate = rate_after(self._rate, self._episodes)
+        if self._source_episodes:  # Fitting a few episodes hard would undo what was inherited.
+            rate *= min(1, self._store.added / _ENOUGH_DECISIONS)
+        self._fitter.fit(self._store, rate, random)
+        self._episodes += 1
+        self.abandon_episode()
+
+    def abandon_episode(self) -> None:
+        self._under_way: list[list[object]] = []
+
+    def policy(self) -> Policy:
+        episodes = self._source_episodes + self._episodes
+        return Policy(KIND, self.config, arrays_of(self._fitter.average), episodes)
+
+    def save(self) -> Snapshot:
+        own: Snapshot = {"streams": self._streams.copy(), "episodes": np.array([self._episodes])}
+        return own | nest("fitter", self._fitter.save()) | nest("store", self._store.save())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._streams[:], self._episodes = snapshot["streams"], int(snapshot["episodes"][0])
+        self._fitter.restore(unnest("fitter", snapshot))
+        self._store.restore(unnest("store", snapshot))
+
+
+class _Follower(Agent):
+    def __init__(self, policy: Policy, network: NearnessNetwork) -> None:
+        self._policy, self._network = policy, network
+
+    def values(self, state: Singles) -> Singles:
+        return _values(self._network, state)
+
+    def policy(self) -> Policy:
+        return self._policy
+
+
+@torch.inference_mode()
+def _values(network: NearnessNetwork, state: Singles) -> Singles:
+    values: Singles = network.forward(torch.as_tensor(state, dtype=torch.float32)).numpy()
+    return values
+
+
+def _inherit(config: RunConfig, source: Policy, network: NearnessNetwork) -> None:
+    theirs = NearnessNetwork.from_policy(source, config.perception)
+    check_same("qlambda.hidden_units", theirs.first.out_features, config.qlambda.hidden_units)
+    shared = {k: v for k, v in theirs.state_dict().items() if not k.startswith("output.")}
+    network.load_state_dict(shared, strict=False)
+    weights = network.output.weight, theirs.output.weight
+    copy_outputs(config, source, weights, (network.output.bias, theirs.output.bias))

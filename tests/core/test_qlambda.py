@@ -1,0 +1,152 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from support import free_poses
+
+from oa_rl_core.config.run import load_config
+from oa_rl_core.config.task import Perception
+from oa_rl_core.errors import InputError
+from oa_rl_core.geometry import Pose
+from oa_rl_core.learning.learners import build_agent, follower
+from oa_rl_core.learning.resizing import state_map
+from oa_rl_core.qlambda.mirror import Mirror
+from oa_rl_core.qlambda.returns import fill_returns
+from oa_rl_core.qlambda.store import CUT_SHORT, GOES_ON, TERMINAL, Steps, Store
+from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.task.environment import perceive
+from oa_rl_core.task.rules import Outcome
+from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
+from oa_rl_core.training.job import Job, play
+from oa_rl_core.training.python_loop import PythonLoop
+
+
+def steps_of(numbers, ending, rewards=None):
+    states = np.array(numbers, np.float32)[:, None]
+    endings = np.array([GOES_ON] * (len(numbers) - 1) + [ending], np.int8)
+    rewards = np.zeros(len(numbers), np.float32) if rewards is None else rewards
+    return Steps(states, np.zeros(len(numbers), np.int64), rewards, states + 1, endings)
+
+
+def greedy_success(policy, **task):
+    play(job := EvaluationJob(evaluation_config(policy, episodes=300, seed=77, **task), policy))
+    return job.result()["goal_pct"]
+
+
+@pytest.fixture(scope="module")
+def learned():
+    config = load_config(learner="qlambda", episodes=150, seed=20)
+    play(Job(config, agent := build_agent(config)))
+    return agent.policy()
+
+
+def test_it_learns_the_thesis_s_task_in_150_episodes(learned):
+    assert greedy_success(learned) >= 96
+
+
+@pytest.mark.parametrize("ending", [TERMINAL, CUT_SHORT])
+def test_returns_are_the_weighted_mean_of_n_step_returns(ending):
+    rewards, values = np.random.default_rng(0).normal(size=(2, 7)).astype(np.float32)
+    gamma, decay, returns = 0.9, 0.6, np.zeros(14, np.float32)
+    twice = Steps._make(np.concatenate([c, c]) for c in steps_of(range(7), ending, rewards))
+    fill_returns(twice, np.tile(values, 2), gamma, decay, returns)
+    values[-1] *= ending == CUT_SHORT
+    for t in range(7):
+        n_step = [
+            sum(gamma**k * rewards[t + k] for k in range(n)) + gamma**n * values[t + n - 1]
+            for n in range(1, 8 - t)
+        ]
+        weights = [(1 - decay) * decay**k for k in range(len(n_step) - 1)] + [decay ** (6 - t)]
+        assert returns[[t, t + 7]] == pytest.approx(np.dot(weights, n_step), abs=1e-5)
+
+
+def test_a_full_store_keeps_the_newest_and_never_joins_two_episodes():
+    store = Store(capacity=10, state_size=1)
+    for first in (0, 100, 200, 300):
+        store.add(steps_of(range(first, first + 4), TERMINAL))
+    drawn = store.draw(200, 3, np.random.default_rng(0))
+    assert set(drawn.states[:, 0]) == {102, 103, *range(200, 204), *range(300, 304)}
+    goes_on = np.flatnonzero(drawn.endings == GOES_ON)
+    np.testing.assert_array_equal(drawn.states[goes_on + 1], drawn.next_states[goes_on])
+
+
+def test_a_time_out_is_bootstrapped_and_not_punished():
+    agent, state = build_agent(load_config(learner="qlambda")), np.zeros(24, np.float32)
+    for outcome in (Outcome.TIMEOUT, Outcome.COLLISION):
+        agent.act(state)
+        agent.observe(-1.0, state)
+        agent.end_episode(outcome)
+    snapshot = agent.save()
+    assert snapshot["store.rewards"].tolist() == [0, -1]
+    assert snapshot["store.endings"].tolist() == [CUT_SHORT, TERMINAL]
+
+
+def test_the_mirror_image_is_what_the_mirrored_world_shows():
+    def state_in(side, pose):
+        obstacle = {"shape": "box", "at": [1.5, 0.6 * side], "size": [0.4, 0.4], "height": 0.35}
+        world = {"goal": {"at": [0, 0], "radius": 0.2}, "starts": [[4, 0]], "obstacles": [obstacle]}
+        task = load_config(world=world, perception={"strips": 10})
+        readings = EmbeddedSimulator(task).reset(Pose(pose.x, pose.y * side, pose.heading * side))
+        return perceive(task, readings, (0.1, 0.2)[::side])
+
+    config = load_config(perception={"strips": 10})
+    poses = [p for p in free_poses(config, np.random.default_rng(1), 40, True) if p.x < 0.5]
+    ours, theirs = (np.array([state_in(side, pose) for pose in poses]) for side in (1, -1))
+    actions = np.arange(len(poses)) % 6
+    Mirror(config).reflect(steps := Steps(ours, actions, None, ours.copy(), None), slice(None))
+    np.testing.assert_allclose(steps.states, theirs, atol=1e-5)
+    assert steps.actions[:6].tolist() == [0, 2, 1, 3, 5, 4]
+
+
+def test_a_lopsided_table_is_not_mirrored():
+    states = np.arange(24, dtype=np.float32)[None]
+    steps = Steps(states.copy(), np.array([1]), None, states.copy(), None)
+    Mirror(load_config(actions=2)).reflect(steps, slice(None))
+    assert (steps.states.tolist(), steps.actions.tolist()) == (states.tolist(), [1])
+
+
+@pytest.mark.parametrize(("sectors", "strips"), [(11, 11), (22, 5), (7, 16)])
+def test_a_state_keeps_its_meaning_at_another_size(sectors, strips):
+    ours = Perception(sectors=sectors, strips=strips)
+    state = np.array([0.25] * sectors + [1] + [0] * (strips - 1) + [0.1, 0.2], np.float32)
+    theirs = state @ state_map(ours, Perception())
+    assert theirs[[*range(11), 22, 23]] == pytest.approx([0.25] * 11 + [0.1, 0.2])
+    assert (theirs[11:22].sum(), theirs[11:22].argmax()) == (pytest.approx(1), 0)
+
+
+@pytest.mark.parametrize("learner", ["sarsa", "qlambda"])
+def test_a_policy_transfers_to_more_sectors(learner, learned, trained):
+    from oa_rl_core.learning.policy import load_policy
+
+    source = learned if learner == "qlambda" else load_policy(trained.policy)
+    config = load_config(learner=learner, transfer="pt", perception={"sectors": 16})
+    assert greedy_success(build_agent(config, source).policy()) > 60
+
+
+def test_a_transfer_to_another_world_starts_ahead_of_scratch(learned):
+    def early_success(transfer, source):
+        config = load_config(learner="qlambda", transfer=transfer, world="random", episodes=15)
+        play(Job(config, agent := build_agent(config, source)))
+        return greedy_success(agent.policy())
+
+    assert early_success("pt", learned) > early_success("none", None) + 25
+
+
+@pytest.mark.parametrize("learner", ["sarsa", "qlambda"])
+def test_either_learner_reuses_a_qlambda_source_of_another_size(learner, learned):
+    config = load_config(learner=learner, transfer="pr", perception={"sectors": 22})
+    episodes = PythonLoop(config, agent := build_agent(config, learned)).play(20)
+    assert episodes.by_source.sum() > 5
+    assert np.mean(episodes.outcomes[episodes.by_source] == Outcome.GOAL) > 0.6
+    assert (agent.policy().kind, agent.policy().episodes) == (learner, 170)
+
+
+def test_weights_are_copied_only_within_a_learner(learned):
+    with pytest.raises(InputError, match="learner qlambda, but the task has sarsa"):
+        build_agent(load_config(transfer="pt"), learned)
+
+
+def test_a_policy_with_a_tensor_missing_is_refused(learned):
+    tensors = {name: array for name, array in learned.tensors.items() if name != "second.bias"}
+    with pytest.raises(InputError, match="do not match"):
+        follower(load_config(), dataclasses.replace(learned, tensors=tensors))
