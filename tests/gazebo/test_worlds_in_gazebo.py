@@ -1,0 +1,41 @@
+"""Drawn and imported worlds in real Gazebo. Run with -s to see the figures."""
+
+import contextlib
+
+import numpy as np
+import pytest
+
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.simulation.interface import Episode
+from oa_rl_core.task.environment import OaRlEnv
+from oa_rl_gazebo.simulator import GazeboSimulator
+
+pytestmark = pytest.mark.gazebo
+
+
+def compare(task, episodes):
+    """The shares of beams within 3 cm, of the same strips, and of the same collisions."""
+    env, beams, strips, bumps = OaRlEnv(task), [], [], []
+    with contextlib.closing(GazeboSimulator(task)) as gazebo:
+        in_gazebo, embedded = OaRlEnv(task, gazebo), EmbeddedSimulator(task)
+        for number in range(episodes):
+            ours, info = env.reset(seed=4, options={"episode": number})
+            theirs, _ = in_gazebo.reset(seed=4, options={"episode": number})
+            strips.append(np.array_equal(ours[11:], theirs[11:]))
+            ranges = [
+                simulator.reset(info["pose"], Episode(4, number)).ranges.clip(max=8)
+                for simulator in (gazebo, embedded)
+            ]
+            beams.append(np.abs(ranges[0] - ranges[1]) <= 0.03)
+            ends = [[s.step(1.2, 0).bumped for _ in range(4)][-1] for s in (gazebo, embedded)]
+            bumps.append(ends)
+    theirs, ours = np.transpose(bumps)
+    shares = np.mean(beams), np.mean(strips), np.mean(theirs == ours)
+    print(f"{task.world.name}: beams {shares[0]:.1%}, strip {shares[1]:.0%}, bump {shares[2]:.0%}")
+    assert ours.any()
+    return shares
+
+
+def test_the_pool_is_moved_into_each_random_world():
+    assert min(compare(TaskConfig(world="random"), 30)) >= 0.93
