@@ -2,12 +2,14 @@
 
 import contextlib
 import math
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import psutil
+import pytest
 import shapely
 
 from oa_rl_core.config.task import TaskConfig
@@ -36,6 +38,22 @@ MIXED_WORLD = {
         },
     ],
 }
+
+
+def outside_file(name):
+    """A public data set's file, which is not in the repository."""
+    folder = os.environ.get("OA_RL_DATA")
+    if not (folder and Path(folder, name).is_file()):
+        pytest.skip(f"needs {name}: set OA_RL_DATA to its folder")
+    return Path(folder, name)
+
+
+def outside_world(name):
+    """The Willow Garage map, or a BARN world with the challenge's start and goal."""
+    if name == "willow":
+        return outside_file("willow-2010-02-18-0.10.yaml")
+    barn = {"sdf": outside_file(f"{name}.world"), "starts": [[-2.25, 3]]}
+    return barn | {"name": name, "goal": {"at": [-2.25, 13]}}
 
 
 def mixed_task(**settings):

@@ -4,7 +4,9 @@ import contextlib
 
 import numpy as np
 import pytest
+from support import outside_world
 
+from oa_rl_core.config.grid import pack
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.simulation.interface import Episode
@@ -39,3 +41,19 @@ def compare(task, episodes):
 
 def test_the_pool_is_moved_into_each_random_world():
     assert min(compare(TaskConfig(world="random"), 30)) >= 0.93
+
+
+def test_a_turned_map_is_seen_and_hit():
+    solid = np.zeros((50, 80), bool)
+    solid[:30, 40] = solid[35:38, 10:20] = True
+    grid = {"at": [2, -1], "yaw": 20, "resolution": 0.1, "rows": 50, "columns": 80}
+    task = TaskConfig(world={"map": grid | {"cells": pack(solid)}, "goal_in_view": False})
+    assert min(compare(task, 15)) >= 0.93
+
+
+@pytest.mark.parametrize("name", ["willow", "barn-0", "barn-150"])
+def test_public_worlds_agree(name):
+    world = outside_world(name)
+    if name != "willow":
+        del world["starts"], world["goal"]  # Drawn, so that the poses are among the obstacles.
+    assert min(compare(TaskConfig(world=world), 15)) >= 0.93

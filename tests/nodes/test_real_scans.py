@@ -5,12 +5,10 @@ The logs are from Radish, the Robotics Data Set Repository (Howard and Roy), and
 
 import gzip
 import math
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, wait_until
+from support import outside_file, wait_until
 
 from oa_rl.graph import Graph
 from oa_rl.plans import Plan
@@ -18,7 +16,6 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.simulation.interface import View
 
 pytestmark = pytest.mark.ros
-DATA = Path(os.environ.get("OA_RL_LASER_LOGS", ROOT.parent / "shared/data"))
 NO_RETURN = 81.0
 STEP = math.radians(0.5)
 
@@ -60,8 +57,7 @@ def encodings(ranges):
 
 @pytest.mark.parametrize("name", ["freiburg-101", "belgioioso"])
 def test_every_scan_in_every_encoding_matches_an_independent_calculation(name):
-    if not (log := DATA / f"{name}.carmen.gz").exists():
-        pytest.skip(f"needs {log.name}: set OA_RL_LASER_LOGS to its folder")
+    log = outside_file(f"{name}.carmen.gz")
     from ros_support import probing, processes_of
     from std_msgs.msg import Header
 

@@ -33,6 +33,11 @@ def _check_fits_robot(config: RunConfig, profile: object) -> None:
             f"policy: it was trained for another robot profile ({config.robot.name!r}) than this "
             f"{robot.name!r}; train one with --robot {profile}"
         )
+    if config.perception.uses_odometry:
+        raise InputError(
+            "policy: it takes the goal's bearing from odometry, and a robot finds its goal by "
+            "camera; train one with perception.goal_from: camera"
+        )
     if config.rules.decision_period > DEADLINES[AGENT] - 0.2:
         raise InputError("policy: it decides too seldom for the gate, which would find it silent")
     for powers in config.actions:

@@ -103,8 +103,9 @@ def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
     longer: dict[str, Any] = {"patience": 2 * patience}
     from_episode: dict[str, Any] = longer | {"first_episode": plan.played}
     graph.add("simulator", "oa_rl.simulators", gui=view.gui, speed=view.speed, **from_episode)
-    for name in ("laser_downsampler", "goal_detector"):
-        graph.add(name, **longer)
+    graph.add("laser_downsampler", **longer)
+    if not plan.config.perception.uses_odometry:  # Or else the supervisor gives the strips.
+        graph.add("goal_detector", **longer)
     # The simulator and the recorder: a bag should begin with the first decision.
     graph.add("episode_supervisor", listeners=2 if plan.bag else 0, **from_episode)
     graph.add(AGENT, patience=patience, prints_result=prints_result, **_job(plan))

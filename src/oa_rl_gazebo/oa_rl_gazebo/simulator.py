@@ -22,10 +22,11 @@ from oa_rl_core.simulation.plant import gate_would_stop
 from oa_rl_core.simulation.stage import Stage
 from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
+from oa_rl_gazebo.map_mesh import map_stl
 from oa_rl_gazebo.movers import Movers
 from oa_rl_gazebo.robot_sdf import IMAGE, MODEL, REST_HEIGHT, SCAN
 from oa_rl_gazebo.window import Window
-from oa_rl_gazebo.world_sdf import Timing, world_sdf
+from oa_rl_gazebo.world_sdf import MAP_MESH, Timing, world_sdf
 
 _PATIENCE = 60.0  # Seconds to wait for a sensor.
 _START_ATTEMPTS = 120
@@ -68,8 +69,11 @@ class GazeboSimulator:
         # Two servers in one partition would read each other's sensors.
         os.environ["GZ_PARTITION"] = f"oa_rl_{uuid.uuid4().hex}"
         os.environ["GZ_IP"] = "127.0.0.1"
-        with deferred_signals(), tempfile.TemporaryDirectory() as folder:
-            world = Path(folder, "world.sdf")
+        self._files = tempfile.TemporaryDirectory()  # A mesh is read late, and by the window too.
+        with deferred_signals():
+            if task.world.map:
+                Path(self._files.name, MAP_MESH).write_bytes(map_stl(task.world.map))
+            world = Path(self._files.name, "world.sdf")
             world.write_text(world_sdf(task, timing, real_time=False, for_gui=view.gui), "utf-8")
             self._fixture = self._gz.sim.TestFixture(str(world))
             self._fixture.on_pre_update(self._before_physics_step)
@@ -107,6 +111,7 @@ class GazeboSimulator:
                 self._window.close()
             self._inbox.close()
             self._ecm = self._fixture = None
+            self._files.cleanup()
             GazeboSimulator._is_open = False
 
     def _wait_for_renderer(self) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from oa_rl_core.config.settings import Point
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import (
     GOAL_RGB,
@@ -15,16 +14,19 @@ from oa_rl_core.config.world import (
     Box,
     Cylinder,
     Polygon,
+    World,
 )
 from oa_rl_core.description.markup import document, group, leaves, tag
 from oa_rl_core.description.pioneer import Rgb, Solid, fence, rgba
 from oa_rl_core.simulation.drivetrain import ticks_in
 from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.floor import extent
 from oa_rl_core.worlds.scatter import shape_pool
 from oa_rl_gazebo.robot_sdf import GRIP, robot_model
 from oa_rl_gazebo.sdf_parts import Layer, collision, material, surface, visual
 
 GOAL_MODEL = "goal"
+MAP_MESH = "map.stl"  # Beside the world's file.
 
 
 def pool_model(index: int) -> str:
@@ -78,13 +80,22 @@ def _shape_parts(name: str, shape: Cylinder | Box | Polygon, colour: Rgb) -> lis
     return [visual(solid, Layer.OBSTACLES, glow), collision(solid, Layer.OBSTACLES)]
 
 
+def _map_parts() -> list[Element]:
+    mesh = tag("geometry", group("mesh", uri=MAP_MESH))
+    looks = material(OBSTACLE_RGB), *leaves(visibility_flags=Layer.OBSTACLES.value)
+    return [
+        tag("visual", mesh, *looks, name="map"),
+        tag("collision", mesh, surface(Layer.OBSTACLES, 0.0), name="map"),
+    ]
+
+
 def _static_model(name: str, parts: list[Element], at: Sequence[float] = (0, 0, 0)) -> Element:
     placing = leaves(static=True, pose=(*at, 0, 0, 0))
     return tag("model", *placing, tag("link", *parts, name="link"), name=name)
 
 
-def _ground(places: Sequence[Point], farthest: float) -> Element:
-    side = 2 * (max(abs(value) for point in places for value in point) + farthest) + 60
+def _ground(world: World) -> Element:
+    side = 2 * float(abs(extent(world)).max() + world.changes * world.distance[1]) + 60
     plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
     looks = material(GROUND_RGB), *leaves(visibility_flags=Layer.GROUND.value)
     parts = [
@@ -124,9 +135,9 @@ def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: boo
             *systems,
             group("scene", ambient=(0.6, 0.6, 0.6, 1), background=rgba(SKY_RGB), shadows=False),
             tag("light", *sun, name="sun", type="directional"),
-            _ground((*first.starts, first.goal.at), world.distance[1] if world.changes else 0),
+            _ground(world),
             _static_model(GOAL_MODEL, _shape_parts("goal", goal, GOAL_RGB), (*first.goal.at, 0)),
-            _static_model("obstacles", obstacles),
+            _static_model("obstacles", obstacles + (_map_parts() if world.map else [])),
             *pool,
             robot_model(task.robot, timing.sensor_frames / period, first.starts[0]),
             name="oa_rl",

@@ -1,4 +1,4 @@
-"""bumper, odom -> episode_status, reset_pose
+"""bumper, odom -> episode_status, reset_pose; and with odometry for the goal, goal_strips
 
 The only node that knows how far away the goal is.
 """
@@ -8,6 +8,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
+from oa_rl_core.perception.bearing import bearing_strip
 from oa_rl_core.task.rules import Outcome, build_referee, judge
 from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
 from oa_rl_nodes import topics
@@ -17,6 +18,7 @@ from oa_rl_nodes.messages import (
     read_bumped,
     read_pose,
     status_message,
+    strips_message,
     write_pose,
 )
 from oa_rl_nodes.shell import Shell, run_node
@@ -31,6 +33,8 @@ class EpisodeSupervisor(Shell):
         self._episode = self.setting("first_episode", 0, "How many episodes of the run are over.")
         self._steps = 0
         self._send_status = self.sender(topics.EPISODE_STATUS)
+        self._strips, uses_odometry = config.perception.strips, config.perception.uses_odometry
+        self._send_strips = self.sender(topics.GOAL_STRIPS) if uses_odometry else None
         self._resets = self.publisher_of(topics.RESET_POSE)
         self.listen_together([topics.BUMPER, topics.ODOMETRY], self._supervise)
         self._listeners = self.setting("listeners", 0, "Wait for this many on reset_pose to begin.")
@@ -51,6 +55,9 @@ class EpisodeSupervisor(Shell):
         pose, outcome, reward = read_pose(odometry.pose.pose), Outcome.RUNNING.value, 0.0
         if self._steps:
             outcome, reward = judge(self._referee, pose, read_bumped(bumper), self._steps)
+        if self._send_strips:
+            strip = bearing_strip(pose, self._dealer.goal, self._strips)
+            self._send_strips(strips_message(odometry.header, strip, self._strips))
         status = Status(self._episode, self._steps, Outcome(outcome), reward, pose)
         self._send_status(status_message(odometry.header.stamp, status))
         self._steps += 1

@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
+from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder, World
@@ -46,11 +48,24 @@ def goal_region(task: TaskConfig, frame: str, at: Xyz) -> Marker:
     return _marker(frame, ("goal region", 0), Marker.CYLINDER, at, size, GOAL_RGB, opacity=0.25)
 
 
+def _map_marker(grid: Grid, places: Sequence[Xyz], reach: float) -> Marker:
+    """The foot of each wall that comes within `reach` of the rectangle around `places`."""
+    walls = grid.walls().reshape(-1, 2, 2)
+    low, high = np.min(places, axis=0) - reach, np.max(places, axis=0) + reach
+    is_near = ((walls.max(axis=1) >= low) & (walls.min(axis=1) <= high)).all(axis=1)
+    ends = [_point(x, y, 0) for x, y in walls[is_near].reshape(-1, 2).tolist()]
+    shape = Marker.LINE_LIST, (0, 0, 0), (0.03, 0, 0), OBSTACLE_RGB
+    return _marker(MAP_FRAME, ("map", 0), *shape, points=ends)
+
+
 def world_markers(task: TaskConfig, world: World) -> list[Marker]:
     """An episode's world, in place of the one before."""
     assert world.goal.at
-    markers = [Marker(action=Marker.DELETEALL)] if task.world.changes else []
+    markers = [Marker(action=Marker.DELETEALL)] if task.world.random else []
     markers.append(goal_region(task, MAP_FRAME, (*world.goal.at, 0)))
+    if world.map:
+        places = [*world.starts, world.goal.at]
+        markers.append(_map_marker(world.map, places, task.robot.laser.range_max))
     for index, shape in enumerate(world.shapes):
         name, colour = (("obstacles", index), OBSTACLE_RGB) if index else (("goal", 0), GOAL_RGB)
         if isinstance(shape, Cylinder):

@@ -1,5 +1,6 @@
 """Find and read the YAML files that users write."""
 
+import itertools
 import os
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,6 +12,8 @@ from oa_rl_core.errors import InputError
 
 DATA = Path(__file__).parent.parent / "data"
 MAX_FILE_BYTES = 2_000_000
+MAX_VALUES = 500_000  # With each alias counted as all that it stands for.
+MAX_DEPTH = 32
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -20,6 +23,23 @@ class _TextLoader(yaml.SafeLoader):
         first: [resolver for resolver in resolvers if resolver[0].endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        level, values = [node], 0
+        for _ in range(MAX_DEPTH):
+            below: list[yaml.Node] = []
+            for parent in level:
+                if isinstance(parent, yaml.MappingNode):
+                    below += itertools.chain.from_iterable(parent.value)
+                elif isinstance(parent, yaml.SequenceNode):
+                    below += parent.value
+                if values + len(below) > MAX_VALUES:
+                    problem = f"more than the limit of {MAX_VALUES:,} values, aliases counted"
+                    raise yaml.MarkedYAMLError(problem=problem)
+            if not below:
+                return super().construct_document(node)
+            level, values = below, values + len(below)
+        raise RecursionError
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
@@ -51,7 +71,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except yaml.YAMLError:
         raise InputError(f"{path}: not readable as text; save it as UTF-8") from None
     except RecursionError:
-        raise InputError(f"{path}: nested too deeply") from None
+        raise InputError(f"{path}: nested too deeply; the limit is {MAX_DEPTH} levels") from None
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of 'key: value'")
     return {lower_case(key): value for key, value in content.items()}
@@ -62,5 +82,5 @@ def find_description(name: str | Path, shipped_in: str, relative_to: Path = Path
     shipped = {path.stem: path for path in sorted((DATA / shipped_in).glob("*.yaml"))}
     path = shipped.get(lower_case(name)) or relative_to / user_path(name)
     if not path.is_file():
-        raise InputError(f"no file {str(path)!r}; give a YAML file or one of: {', '.join(shipped)}")
+        raise InputError(f"no file {str(path)!r}; give a file or one of: {', '.join(shipped)}")
     return path

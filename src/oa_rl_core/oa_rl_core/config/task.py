@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import Length, Settings, lower_case_keys
+from oa_rl_core.config.settings import AnyCase, Length, Settings, lower_case_keys
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
 from oa_rl_core.errors import naming
 from oa_rl_core.worlds.checks import check_world
+from oa_rl_core.worlds.loading import load_world, with_files_read
+from oa_rl_core.worlds.needs import needs_of
 
 Power = Annotated[float, Field(ge=-1, le=1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -30,6 +32,8 @@ DESCRIPTIONS: dict[str, tuple[type[Settings], str]] = {
     "world": (World, "worlds"),
     "robot": (Robot, "models"),
 }
+_MOST_STEPS = 10_000
+_STEPS_PER_METRE = 40  # The slowest shipped robot needs 13 on a straight line.
 
 
 def _expand_count(actions: Any) -> Any:
@@ -59,7 +63,7 @@ class Rewards(Settings):
 
 class Rules(Settings):
     decision_period: float = Field(0.5, ge=0.05, le=10)
-    max_steps: int = Field(100, ge=1, le=10_000)
+    max_steps: int = Field(100, ge=1, le=_MOST_STEPS)
     goal_distance: Length = 1.0
     rewards: Rewards = Field(default_factory=Rewards)
 
@@ -68,6 +72,7 @@ class Perception(Settings):
     sectors: int = Field(11, ge=1, le=180)
     max_range: Length = 8.0
     strips: int = Field(11, ge=1, le=180)
+    goal_from: Annotated[Literal["camera", "odometry"], AnyCase] = "camera"
     min_goal_pixels: int = Field(100, ge=1, le=10**7)
     goal_hsv_low: Hsv = (150, 80, 50)
     goal_hsv_high: Hsv = (175, 255, 255)
@@ -75,6 +80,10 @@ class Perception(Settings):
     @property
     def state_size(self) -> int:
         return self.sectors + self.strips + 2
+
+    @property
+    def uses_odometry(self) -> bool:
+        return self.goal_from == "odometry"
 
     def accepts(self, hsv: tuple[int, int, int]) -> bool:
         limits = zip(self.goal_hsv_low, hsv, self.goal_hsv_high, strict=True)
@@ -89,19 +98,42 @@ class Perception(Settings):
 
 class TaskConfig(Settings):
     actions: ActionTable = THESIS_POWERS
-    rules: Rules = Field(default_factory=Rules)
-    perception: Perception = Field(default_factory=Perception)
     world: World = Field("thesis", validate_default=True)
     robot: Robot = Field("thesis", validate_default=True)
+    rules: Rules = Field(default_factory=Rules, validate_default=True)
+    perception: Perception = Field(default_factory=Perception, validate_default=True)
 
-    @field_validator("world", "robot", mode="before")
+    @field_validator("world", mode="before")
     @classmethod
-    def _read_description(cls, value: Any, info: ValidationInfo) -> Any:
+    def _read_world(cls, value: Any) -> Any:
+        if isinstance(value, str | Path):
+            return load_world(find_description(value, DESCRIPTIONS["world"][1]))
+        return with_files_read(value, Path()) if isinstance(value, dict) else value
+
+    @field_validator("robot", mode="before")
+    @classmethod
+    def _read_robot(cls, value: Any) -> Any:
         if not isinstance(value, str | Path):
             return value
-        settings, shipped_in = DESCRIPTIONS[str(info.field_name)]
-        path = find_description(value, shipped_in)
-        return settings.parse({"name": path.stem[:100]} | read_yaml(path), path)
+        path = find_description(value, DESCRIPTIONS["robot"][1])
+        return Robot.parse({"name": path.stem[:100]} | read_yaml(path), path)
+
+    @field_validator("rules")
+    @classmethod
+    def _allow_for_the_way(cls, rules: Rules, info: ValidationInfo) -> Rules:
+        world = info.data.get("world")
+        if not world or world.goal_in_view or "max_steps" in rules.model_fields_set:
+            return rules
+        steps = math.ceil(_STEPS_PER_METRE * world.longest_way)
+        return rules.with_changes(max_steps=min(max(rules.max_steps, steps), _MOST_STEPS))
+
+    @field_validator("perception")
+    @classmethod
+    def _find_a_hidden_goal(cls, perception: Perception, info: ValidationInfo) -> Perception:
+        world = info.data.get("world")
+        if not world or world.goal_in_view or "goal_from" in perception.model_fields_set:
+            return perception
+        return perception.with_changes(goal_from="odometry")
 
     @model_validator(mode="after")
     def _check_goal_is_reachable(self) -> Self:
@@ -133,5 +165,5 @@ class TaskConfig(Settings):
         task = validate(values)
         given = lower_case_keys(values).get("world") if isinstance(values, dict) else None
         with naming(f"world: {given}" if isinstance(given, str | Path) else "world"):
-            check_world(task)
+            check_world(task.world, needs_of(task))
         return task

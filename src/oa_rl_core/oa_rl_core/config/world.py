@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.outlines import contains, counter_clockwise, edges
 from oa_rl_core.config.settings import (
     AnyCase,
@@ -17,6 +18,8 @@ from oa_rl_core.config.settings import (
     lower_case_keys,
 )
 from oa_rl_core.geometry import distance_to_segment
+
+MAX_OBSTACLES = 5000
 
 GOAL_RGB = (255, 105, 180)
 OBSTACLE_RGB = (70, 110, 150)
@@ -141,10 +144,20 @@ class Scatter(Settings):
 class World(Settings):
     name: Name = "unnamed"
     goal: Goal = Field(default_factory=Goal)
-    obstacles: tuple[Obstacle, ...] = Field((), max_length=5000)
+    obstacles: tuple[Obstacle, ...] = Field((), max_length=MAX_OBSTACLES)
+    map: Grid | None = None
     starts: tuple[Point, ...] = Field((), max_length=1000)  # Without any, each episode draws one.
     distance: Limits[Annotated[float, Field(gt=0, le=200)]] = (3.0, 8.0)
+    area: tuple[Point, Point] | None = None  # Two opposite corners of where places are drawn.
     random: Scatter | None = None
+    goal_in_view: bool = True  # If not, a task defaults to odometry and to more steps.
+
+    @property
+    def longest_way(self) -> float:
+        """From a start to the goal: by road if either is drawn, and else as the crow flies."""
+        if not (self.starts and self.goal.at):
+            return self.distance[1]
+        return max(math.dist(start, self.goal.at) for start in self.starts)
 
     @property
     def changes(self) -> bool:
@@ -160,8 +173,10 @@ class World(Settings):
 
     @model_validator(mode="after")
     def _check_random_stands_alone(self) -> Self:
-        if self.random and (self.obstacles or self.starts):
-            raise ValueError("random: it draws its own obstacles and starts; remove those given")
-        if self.changes and not self.random:
-            raise ValueError("give starts and goal.at")
+        if self.random and (self.obstacles or self.starts or self.map or self.area):
+            raise ValueError(
+                "random: it draws its own world; remove obstacles, map, starts and area"
+            )
+        if not (self.goal.at or self.starts or self.obstacles or self.map or self.random):
+            raise ValueError("the world is empty; give obstacles, a map, an sdf file or a goal.at")
         return self

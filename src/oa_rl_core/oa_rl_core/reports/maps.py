@@ -3,11 +3,15 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Polygon
+from matplotlib.transforms import Affine2D
 
 from oa_rl_core.arrays import Doubles, Integers
+from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder, World
@@ -15,23 +19,81 @@ from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.page import as_svg
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.floor import extent
 
 _EPISODES_SHOWN = 4  # At each end of a run whose worlds differ.
+_EPISODES_PICTURED = 12
+_MOST_AS_VECTORS = 50
+_SURROUNDINGS = 3.0  # Metres.
+_GOAL, _OBSTACLE = ("#" + bytes(colour).hex() for colour in (GOAL_RGB, OBSTACLE_RGB))
 
 
-def draw_world(axes: Axes, task: TaskConfig, world: World) -> None:
-    """Draw one of the task's episode worlds."""
-    assert world.goal.at
-    pink = "#" + bytes(GOAL_RGB).hex()
-    obstacles = [
+def _draw_grid(axes: Axes, grid: Grid) -> None:
+    placing = Affine2D().scale(grid.resolution).rotate_deg(grid.yaw).translate(*grid.at)
+    image = AxesImage(
+        axes,
+        cmap=ListedColormap(["white", _OBSTACLE]),
+        norm=Normalize(0, 1),
+        origin="lower",
+        extent=(0, grid.columns, 0, grid.rows),
+        transform=placing + axes.transData,
+    )
+    image.set_data(grid.solid())
+    axes.add_image(image)
+    axes.set_facecolor(_OBSTACLE)
+    axes.grid(False)
+
+
+def _draw_obstacles(axes: Axes, world: World) -> None:
+    shapes = [
         Circle(shape.at, shape.radius) if isinstance(shape, Cylinder) else Polygon(shape.outline)
         for shape in world.obstacles
     ]
-    axes.add_collection(PatchCollection(obstacles, color="#" + bytes(OBSTACLE_RGB).hex(), zorder=3))
-    axes.add_patch(Circle(world.goal.at, task.rules.goal_distance, color=pink, alpha=0.15))
-    axes.add_patch(Circle(world.goal.at, world.goal.radius, color=pink, zorder=3))
-    axes.plot(*np.transpose(world.starts), "o", color="black", markersize=4, zorder=4)
+    many = len(shapes) > _MOST_AS_VECTORS
+    patches = PatchCollection(shapes, color=_OBSTACLE, linewidth=0, zorder=3, rasterized=many)
+    axes.add_collection(patches, autolim=False)
+    if world.map:
+        _draw_grid(axes, world.map)
     axes.set(aspect="equal", xlabel="x (m)")
+
+
+def _draw_places(axes: Axes, task: TaskConfig, world: World) -> None:
+    assert world.goal.at
+    axes.add_patch(Circle(world.goal.at, task.rules.goal_distance, color=_GOAL, alpha=0.15))
+    axes.add_patch(Circle(world.goal.at, world.goal.radius, color=_GOAL, zorder=3))
+    axes.plot(*np.transpose(world.starts), "o", color="black", markersize=4, zorder=4)
+
+
+def draw_world(axes: Axes, task: TaskConfig, world: World) -> None:
+    """Draw one of the task's episode worlds, as far as it lies near the starts and the goal."""
+    assert world.goal.at
+    _draw_obstacles(axes, world)
+    _draw_places(axes, task, world)
+    places = np.array([*world.starts, world.goal.at])
+    near = places.min(axis=0) - _SURROUNDINGS, places.max(axis=0) + _SURROUNDINGS
+    axes.update_datalim(extent(world).clip(*near))
+
+
+def world_figure(config: RunConfig) -> Figure:
+    """The whole world with its first episodes' places; or the first random worlds."""
+    figure, world = Figure((9, 7), layout="constrained"), config.world
+    figure.suptitle(world.name, parse_math=False)
+    count = _EPISODES_PICTURED if world.changes else 1
+    dealt = [episode_world(config, config.seed, episode) for episode in range(count)]
+    if world.random:
+        panels = figure.subplots(3, count // 3, sharex=True, sharey=True).flat
+        for axes, episode in zip(panels, dealt, strict=True):
+            draw_world(axes, config, episode)
+            axes.label_outer()
+        return figure
+    axes = figure.add_subplot(ylabel="y (m)")
+    _draw_obstacles(axes, world)
+    axes.update_datalim(extent(world))
+    for episode in dealt:
+        _draw_places(axes, config, episode)
+        if world.changes:
+            axes.plot(*np.array([*episode.starts, episode.goal.at]).T, ":", color="black")
+    return figure
 
 
 def _panels(figure: Figure, numbers: list[int], world: World) -> list[tuple[Axes, list[int]]]:

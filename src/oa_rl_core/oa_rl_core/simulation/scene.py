@@ -70,6 +70,8 @@ def _fixed_scene(world: World) -> Scene:
             wall_rows += [(*a, *b, shape.height) for a, b in edges(shape.outline)]
     circles = np.array(round_rows, np.float64).reshape(-1, 4)
     walls = np.array(wall_rows, np.float64).reshape(-1, 5)
+    if world.map:
+        walls = np.vstack([walls, np.insert(world.map.walls(), 4, world.map.height, axis=1)])
     if len(circles) + len(walls) > _MOST_LOOSE:
         return _indexed_scene(goal, circles, walls)
     return loose_scene(np.vstack([goal, circles]), walls)

@@ -12,6 +12,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Frame, Pose, frame_at
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception import NOT_SEEN, fill_state, goal_strip
+from oa_rl_core.perception.bearing import bearing_strip
 from oa_rl_core.perception.laser import beam_sectors, reduce_scan
 from oa_rl_core.simulation.camera import Lens, build_lens, look
 from oa_rl_core.simulation.drivetrain import come_to_rest
@@ -32,6 +33,7 @@ class Senses(NamedTuple):
     max_range: float
     strips: int
     min_goal_pixels: int
+    uses_odometry: bool
     # Scratch.
     ranges: Singles
     sectors: Singles
@@ -58,6 +60,7 @@ def build_arena(task: TaskConfig, goal: Doubles | None = None) -> Arena:
         perception.max_range,
         perception.strips,
         perception.min_goal_pixels,
+        perception.uses_odometry,
         np.zeros(laser.beams, np.float32),
         np.zeros(perception.sectors, np.float32),
         np.zeros(perception.sectors, np.int64),
@@ -87,7 +90,9 @@ def sense(
     scene, senses, frame = arena.plant.scene, arena.senses, frame_at(pose)
     _scan_sectors(scene, senses, frame, streams)
     strip = NOT_SEEN
-    if look(scene, senses.lens, frame, senses.column_counts):
+    if senses.uses_odometry:
+        strip = bearing_strip(pose, arena.referee.goal, senses.strips)
+    elif look(scene, senses.lens, frame, senses.column_counts):
         strip = goal_strip(senses.column_counts, senses.strips, senses.min_goal_pixels)
     fill_state(state, senses.sectors, senses.max_range, strip, powers)
 

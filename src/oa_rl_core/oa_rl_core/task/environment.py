@@ -8,11 +8,12 @@ import gymnasium
 import numba
 import numpy as np
 
-from oa_rl_core.arrays import Singles
+from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import count_goal_pixels, fill_state, goal_strip, sector_ranges
+from oa_rl_core.perception.bearing import bearing_strip
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.arena import AT_REST, begin_episode, build_arena, take_action
@@ -39,8 +40,10 @@ def _asked_episode(options: dict[str, Any] | None) -> int | None:
     return int(episode)
 
 
-def perceive(task: TaskConfig, readings: Readings, powers: tuple[float, float]) -> Singles:
-    """The state, from a full scan and an image."""
+def perceive(
+    task: TaskConfig, readings: Readings, powers: tuple[float, float], goal: Doubles | None = None
+) -> Singles:
+    """The state, from a full scan and an image; or with odometry, from the episode's `goal`."""
     laser, perception = task.robot.laser, task.perception
     sectors = sector_ranges(
         readings.ranges,
@@ -51,8 +54,13 @@ def perceive(task: TaskConfig, readings: Readings, powers: tuple[float, float]) 
         sectors=perception.sectors,
         max_range=perception.max_range,
     )
-    counts = count_goal_pixels(readings.image, perception.goal_hsv_low, perception.goal_hsv_high)
-    strip = goal_strip(counts, perception.strips, perception.min_goal_pixels)
+    if perception.uses_odometry:
+        goal = np.array(task.world.goal.at, np.float64).reshape(2) if goal is None else goal
+        strip = bearing_strip(readings.pose, goal, perception.strips)
+    else:
+        colours = perception.goal_hsv_low, perception.goal_hsv_high
+        counts = count_goal_pixels(readings.image, *colours)
+        strip = goal_strip(counts, perception.strips, perception.min_goal_pixels)
     state = np.empty(perception.state_size, np.float32)
     fill_state(state, sectors, perception.max_range, strip, powers)
     return state
@@ -106,7 +114,10 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         if self._simulator:
             start = deal(self._dealer, episode.number, UNTIL_IT_FITS)
             readings = self._simulator.reset(start, episode)
-            self._pose, state = readings.pose, perceive(self.task, readings, AT_REST)
+            self._pose, state = (
+                readings.pose,
+                perceive(self.task, readings, AT_REST, self._dealer.goal),
+            )
         else:
             state = np.empty(self._state_size, np.float32)
             self._pose = self._begin_episode(self._arena, self._dealer, episode.number, state)
@@ -121,7 +132,7 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         if self._simulator:
             powers = self.task.actions[index]
             readings = self._simulator.step(*self.task.robot.velocity(*powers))
-            pose, state = readings.pose, perceive(self.task, readings, powers)
+            pose, state = readings.pose, perceive(self.task, readings, powers, self._dealer.goal)
             outcome, reward = judge(self._arena.referee, pose, readings.bumped, steps)
         else:
             state = np.empty(self._state_size, np.float32)

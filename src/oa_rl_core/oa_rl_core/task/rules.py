@@ -10,6 +10,7 @@ from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
+from oa_rl_core.perception.bearing import goal_bearing
 
 
 class Outcome(IntEnum):
@@ -30,14 +31,14 @@ ENDINGS = (Outcome.GOAL, Outcome.COLLISION, Outcome.TIMEOUT)
 class Referee(NamedTuple):
     goal: Doubles  # This episode's x and y.
     goal_distance: float
-    goal_bearing: float  # The most by which the robot may face away from the goal on arriving.
+    widest_bearing: float  # The most by which the robot may face away from the goal on arriving.
     max_steps: int
     rewards: tuple[float, float, float, float]  # Indexed by outcome.
 
 
 def _widest_bearing(task: TaskConfig) -> float:
     """A physical robot knows that it has arrived only with the whole goal in view."""
-    if not task.robot.gate:
+    if not task.robot.gate or task.perception.uses_odometry:
         return math.inf
     half_goal = math.asin(task.world.goal.radius / task.rules.goal_distance)
     return max(math.radians(task.robot.camera.field_of_view) / 2 - half_goal, math.radians(5))
@@ -60,8 +61,7 @@ def _is_at_goal(referee: Referee, pose: Pose) -> bool:
     dx, dy = referee.goal[0] - pose.x, referee.goal[1] - pose.y
     if dx * dx + dy * dy > referee.goal_distance**2:
         return False
-    heading = np.float64(np.float32(pose.heading))  # As it comes out of a message.
-    return math.acos(math.cos(math.atan2(dy, dx) - heading)) <= referee.goal_bearing
+    return abs(goal_bearing(pose, referee.goal)) <= referee.widest_bearing
 
 
 @compiled

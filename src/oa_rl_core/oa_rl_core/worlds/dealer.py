@@ -13,6 +13,7 @@ from oa_rl_core.simulation.groups import LOOSE
 from oa_rl_core.simulation.scene import GOAL, Scene
 from oa_rl_core.streams import Stream, Streams, below, seed_streams, seek_episode, uniform
 from oa_rl_core.worlds.needs import Needs, needs_of
+from oa_rl_core.worlds.places import Places, build_places, draw_places
 from oa_rl_core.worlds.scatter import Scatterer, build_scatterer, scatter, shape_pool
 
 if TYPE_CHECKING:
@@ -29,17 +30,22 @@ class Dealer(NamedTuple):
     goal: Doubles  # This episode's x and y.
     needs: Needs
     scatterer: Scatterer
+    places: Places
 
 
 def build_dealer(task: "TaskConfig", seed: int) -> Dealer:
-    world = task.world
+    return dealer_for(task.world, needs_of(task), seed)
+
+
+def dealer_for(world: World, needs: Needs, seed: int) -> Dealer:
     return Dealer(
         seed_streams(seed),
         seed_streams(seed),
         np.array(world.starts, np.float64).reshape(-1, 2),
         np.array(world.goal.at or (0, 0), np.float64),
-        needs_of(task),
+        needs,
         build_scatterer(world.random),
+        build_places(world, needs),
     )
 
 
@@ -50,6 +56,8 @@ def deal(dealer: Dealer, episode: int, tries: int) -> Pose:
     seek_episode(streams, dealer.origins, episode)
     if dealer.scatterer.most:
         x, y = scatter(dealer.scatterer, dealer.needs, dealer.goal, streams, tries)
+    elif len(dealer.places.is_roomy):
+        x, y = draw_places(dealer.places, dealer.needs, dealer.starts, dealer.goal, streams, tries)
     else:
         start = dealer.starts[below(streams, Stream.START, len(dealer.starts))]
         x, y = start[0], start[1]

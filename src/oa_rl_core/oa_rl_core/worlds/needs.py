@@ -14,7 +14,9 @@ _WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no mor
 
 
 class Needs(NamedTuple):
-    half_width: float  # Of the largest circle inside the outline. Less lets nothing through.
+    half_width: float  # The radius of the largest circle inside the outline.
+    reach: float  # And of the smallest around it.
+    narrowest: float  # Less lets the robot through in no way.
     passage: float  # Lets the robot through whichever way it faces, with the gate's margin.
     turning_room: float  # Lets it drive its tightest circle, from any heading.
     goal_radius: float
@@ -29,8 +31,11 @@ def needs_of(task: "TaskConfig") -> Needs:
     velocities = [robot.velocity(*powers) for powers in task.actions]
     radius = min([_WIDEST_TURN, *(abs(speed / turn) for speed, turn in velocities if turn)])
     swing = max(math.hypot(x, abs(y) + radius) for x, y in robot.outline)
+    half_width = min(distance_to_segment(0.0, 0.0, *a, *b) for a, b in edges(robot.outline))
     return Needs(
-        min(distance_to_segment(0.0, 0.0, *a, *b) for a, b in edges(robot.outline)),
+        half_width,
+        robot.reach,
+        half_width + margin,
         robot.reach + margin,
         radius + swing + margin,
         world.goal.radius,

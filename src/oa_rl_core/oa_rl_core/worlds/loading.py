@@ -1,0 +1,62 @@
+"""Read a world from any of its three kinds of file: our YAML, a ROS map, or SDF."""
+
+from pathlib import Path
+from typing import Any
+
+from oa_rl_core.config.files import read_yaml, user_path
+from oa_rl_core.config.settings import Name, Settings, lower_case_keys
+from oa_rl_core.config.world import World
+from oa_rl_core.errors import InputError, naming
+
+_SDF_SUFFIXES = (".sdf", ".world")
+_IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg")
+
+
+class _SdfSource(Settings):
+    sdf: Path
+    ignore: tuple[Name, ...] = ()
+
+
+def _existing(folder: Path, name: str | Path, field: str) -> Path:
+    if not (path := folder / user_path(name)).is_file():
+        raise InputError(f"{field}: no file {str(path)!r}")
+    return path
+
+
+def _map_of(file: Path) -> Any:
+    from oa_rl_core.worlds.ros_map import read_map  # noqa: PLC0415  Pillow is slow to import.
+
+    if file.suffix.lower() in _IMAGE_SUFFIXES:
+        raise InputError(f"{file}: an image has no scale; give the map's YAML file")
+    return read_map(read_yaml(file), file)
+
+
+def _obstacles_of(file: Path, ignore: tuple[str, ...] = ()) -> list[Any]:
+    from oa_rl_core.worlds.sdf.obstacles import read_obstacles  # noqa: PLC0415  As is SciPy.
+
+    return read_obstacles(file, ignore)
+
+
+def with_files_read(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Replace the names of a map and of an SDF file, relative to `folder`, by what they hold."""
+    values, read = lower_case_keys(values), dict[str, Any]()
+    if isinstance(values.get("map"), str | Path):
+        read["map"] = _map_of(_existing(folder, values["map"], "map"))
+    given = {key: values.pop(key) for key in _SdfSource.model_fields if key in values}
+    if any(given.values()):
+        source, listed = _SdfSource.parse(given), values.get("obstacles") or []
+        found = _obstacles_of(_existing(folder, source.sdf, "sdf"), source.ignore)
+        read["obstacles"] = [*listed, *found] if isinstance(listed, list | tuple) else listed
+    if read and values.get("goal_in_view") is None:
+        read["goal_in_view"] = False
+    return values | read
+
+
+def load_world(file: Path) -> World:
+    name = {"name": file.stem[:100]}
+    if file.suffix.lower() in _SDF_SUFFIXES:
+        return World.parse(name | {"obstacles": _obstacles_of(file), "goal_in_view": False}, file)
+    if file.suffix.lower() in _IMAGE_SUFFIXES or "image" in (values := read_yaml(file)):
+        return World.parse(name | {"map": _map_of(file), "goal_in_view": False}, file)
+    with naming(file):
+        return World.parse(name | with_files_read(values, file.parent))

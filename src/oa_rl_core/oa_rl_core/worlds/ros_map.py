@@ -1,0 +1,79 @@
+"""Read a ROS occupancy map. A cell is free where nav2_map_server would publish 0."""
+
+import math
+import warnings
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from PIL import Image
+from pydantic import Field, model_validator
+
+from oa_rl_core.arrays import Doubles
+from oa_rl_core.config.files import user_path
+from oa_rl_core.config.grid import MAX_CELLS, Cells, Grid, pack
+from oa_rl_core.config.settings import AnyCase, Coordinate, Fraction, Settings
+from oa_rl_core.errors import InputError, naming
+
+_FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # Pillow's name for PGM is PPM.
+
+
+class MapFile(Settings):
+    image: str = Field(min_length=1)
+    resolution: float = Field(ge=0.001, le=10)
+    origin: tuple[Coordinate, Coordinate, float]  # The yaw is in radians.
+    negate: bool = False
+    occupied_thresh: Fraction = 0.65
+    free_thresh: Fraction
+    mode: Annotated[Literal["trinary", "scale", "raw"], AnyCase] = "trinary"
+
+    @model_validator(mode="after")
+    def _check_thresholds(self) -> Self:
+        if self.free_thresh > self.occupied_thresh:
+            raise ValueError("free_thresh: must not exceed occupied_thresh")
+        return self
+
+
+def _shades(image: Image.Image) -> tuple[Doubles, Cells]:
+    """Each pixel's brightness from 0 to 1, and whether it is opaque."""
+    if image.mode.startswith("I"):  # 16 bits, which a conversion would clip.
+        return np.asarray(image) / 65535, np.ones(image.size[::-1], np.bool_)
+    pixels = np.asarray(image.convert("RGBA"))
+    return pixels[..., :3].mean(axis=2) / 255, pixels[..., 3] == 255
+
+
+def _read_image(path: Path) -> tuple[Doubles, Cells]:
+    too_large = f"more than the limit of {MAX_CELLS:,} cells; crop it"
+    if not path.is_file():
+        raise InputError("no such file; a relative path begins at the map's YAML file")
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(path, formats=_FORMATS)
+        with image:
+            if image.width * image.height <= MAX_CELLS:
+                return _shades(image)
+    except Image.DecompressionBombError:
+        raise InputError(too_large) from None
+    except (OSError, ValueError, SyntaxError):
+        raise InputError("not a PGM, PNG, BMP or JPEG image, or cut short") from None
+    raise InputError(too_large)
+
+
+def read_map(values: dict[str, Any], file: Path) -> Grid:
+    """From the content of a map's YAML file. What is unknown or see-through counts as solid."""
+    settings = MapFile.parse(values, file)
+    with naming(f"{file}: image: {settings.image}"):
+        shade, is_opaque = _read_image(file.parent / user_path(settings.image))
+    if settings.mode == "raw":
+        is_free = np.round(shade * 255) == 0
+    else:
+        is_free = is_opaque & ((shade if settings.negate else 1 - shade) < settings.free_thresh)
+    grid = {
+        "at": settings.origin[:2],
+        "yaw": math.degrees(settings.origin[2]),
+        "resolution": settings.resolution,
+        "columns": is_free.shape[1],
+        "rows": is_free.shape[0],
+        "cells": pack(~is_free[::-1]),  # An image's first row is its top.
+    }
+    return Grid.parse(grid, file)

@@ -1,0 +1,1 @@
+"""Read the obstacles out of an SDF world."""
