@@ -1,16 +1,14 @@
 """`oa-rl study thesis`, against the time that torch autograd would need for its updates alone."""
 
-import resource
-import subprocess
-import sys
+import os
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from benchmarks.autograd_agent import AutogradAgent
+from benchmarks.commands import OA_RL, Cost, cost
 from benchmarks.table import rate
 from oa_rl_core.config.run import load_config
 from oa_rl_core.runs.tables import read_rows
@@ -32,20 +30,25 @@ def autograd_updates_per_second() -> float:
     return rate(learn)
 
 
-def main() -> None:
+def study(workers: int) -> tuple[Cost, int]:
+    """Also how many updates it made."""
     with tempfile.TemporaryDirectory() as out:
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "oa_rl", "study", "thesis", "--out", out]
-        subprocess.run(command, check=True, capture_output=True)
-        seconds = time.perf_counter() - began
+        used = cost(*OA_RL, "study", "thesis", "--out", out, "--workers", workers)
         rows = [*read_rows(Path(out, "trials.csv")), *read_rows(Path(out, "sources.csv"))]
-    updates = sum(int(row["updates"]) for row in rows)
+    return used, sum(int(row["updates"]) for row in rows)
+
+
+def main() -> None:
+    (seconds, megabytes), updates = study(workers=2)
     needed = updates / autograd_updates_per_second()
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
     print(
         f"Thesis study: {seconds:.0f} s for {updates:,} updates, against {needed:,.0f} s in "
-        f"autograd on one core: {needed / seconds:,.0f}x. Largest process: {peak:.2f} GB"
+        f"autograd on one core: {needed / seconds:,.0f}x. Largest process: {megabytes:.0f} MB",
+        flush=True,
     )
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    alone = study(workers=1)[0].seconds
+    print(f"Thesis study on one core: {alone:.0f} s; two are {alone / seconds:.2f}x as fast")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import typer
 
 from oa_rl.cli import abstraction, robot, runs, studies
+from oa_rl.startup import collect_garbage_seldom
 
 app = typer.Typer(
     help="A Pioneer 3-DX learns to reach a goal past obstacles.",
@@ -30,7 +31,9 @@ for name, command in _COMMANDS.items():
 
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 2 for wrong input, 1 for a failed run, 130 if interrupted."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        collect_garbage_seldom()
     try:
         return int(app(arguments or ["--help"], prog_name="oa-rl", standalone_mode=False) or 0)
     except Exception as error:
