@@ -3,3 +3,4 @@
 import gymnasium
 
 gymnasium.register("OaRl-v0", entry_point="oa_rl_core.task.environment:OaRlEnv")
+gymnasium.register("Maze-v0", entry_point="oa_rl_core.maze.environment:MazeEnv")

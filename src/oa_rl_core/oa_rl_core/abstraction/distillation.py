@@ -1,0 +1,129 @@
+"""Draw rules from one or more of the Pioneer's policies.
+
+Rules fitted only to the states that a policy visits stray from its paths, and are then lost. So the
+rules drive as well, and the policy is asked what it would have done, above all before a failure.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from oa_rl_core.abstraction.codebook import Codebook, Examples, agreed, joined
+from oa_rl_core.abstraction.driving import Drive, drive
+from oa_rl_core.abstraction.features import features_of
+from oa_rl_core.abstraction.lvq import fit
+from oa_rl_core.abstraction.rules import Matcher, rule_policy
+from oa_rl_core.abstraction.wording import conditions
+from oa_rl_core.arrays import Singles
+from oa_rl_core.config.abstraction import AbstractionSettings
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.errors import InputError
+from oa_rl_core.learning.agent import Agent
+from oa_rl_core.learning.learners import own_follower
+from oa_rl_core.learning.mapping import map_actions
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.runs.measures import percent
+from oa_rl_core.task.rules import Outcome
+from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
+from oa_rl_core.training.job import play
+
+_PRACTICE_EPISODES = 100
+_EXAM_EPISODES = 600
+_FIRST_EXAMPLES, _NEW_EXAMPLES = 4000, 500
+_FIRST_LVQ_ROUNDS, _LVQ_ROUNDS = 16, 4
+_STEPS_BEFORE_FAILURE = 20
+_MARGIN = 0.2  # Of the sources' failures: the best of several exams was also a lucky one.
+
+
+def goal_pct(policy: Policy, episodes: int, seed: int, **changes: object) -> float:
+    config = evaluation_config(policy, episodes=episodes, seed=seed, **changes)
+    play(job := EvaluationJob(config, policy))
+    return percent(job.outcomes)
+
+
+def check_alike(first: Policy, other: Policy) -> None:
+    """Rules that several policies share must mean the same to each."""
+    ours, theirs = first.task, other.task
+    for name, is_same in (
+        ("robot", ours.robot == theirs.robot),
+        ("perception", ours.perception == theirs.perception),
+        ("rules.decision_period", ours.rules.decision_period == theirs.rules.decision_period),
+    ):
+        if not is_same:
+            raise InputError(f"its {name} differs from that of the first policy")
+
+
+def _best_action(agent: Agent, state: Singles) -> int:
+    """Unlike `act`, this needs no episode to be under way."""
+    return int(agent.values(state).argmax())
+
+
+class _Panel:
+    """The source policies, answering in the actions of the one that has fewest."""
+
+    def __init__(self, sources: Sequence[Policy], rng: np.random.Generator) -> None:
+        tasks = [TaskConfig.parse(source.task_settings()) for source in sources]
+        self.task = min(tasks, key=lambda task: len(task.actions))
+        self.tasks = list(dict.fromkeys(t.with_changes(actions=self.task.actions) for t in tasks))
+        self._agents, self._rng = list(map(own_follower, sources)), rng
+        self._actions = [map_actions(task.actions, self.task.actions) for task in tasks]
+
+    def own_states(self, seed: int) -> Singles:
+        episodes = math.ceil(_PRACTICE_EPISODES / len(self._agents))
+        drives = [
+            drive([agent.policy().task], partial(_best_action, agent), episodes, seed)
+            for agent in self._agents
+        ]
+        return np.concatenate([each.states for each in drives])
+
+    def ask(self, states: Singles, most: int) -> Examples:
+        asked = states[self._rng.permutation(len(states))[:most]]
+        opinions = [
+            [actions[_best_action(agent, state)] for state in asked]
+            for agent, actions in zip(self._agents, self._actions, strict=True)
+        ]
+        features = features_of(self.task, asked)
+        return agreed(features, np.array(opinions, np.int64), len(self.task.actions))
+
+    def let_drive(self, book: Codebook, episodes: int, seed: int) -> Drive:
+        each = math.ceil(episodes / len(self.tasks))
+        return drive(self.tasks, Matcher(self.task, book).action, each, seed)
+
+
+def _finish(task: TaskConfig, book: Codebook, states: Singles, episodes: int) -> Policy:
+    """Order the rules by how often they fire, and leave out those that never do."""
+    features = features_of(task, states)
+    firings = np.bincount(book.winners(features))
+    book = book.select(np.argsort(-firings, kind="stable")[: np.count_nonzero(firings)])
+    return rule_policy(task, book, conditions(task, states, book.winners(features)), episodes)
+
+
+def abstract(sources: Sequence[Policy], settings: AbstractionSettings, seed: int) -> Policy:
+    """Rules for what most of the sources agree on, refined until they do as well, if they can."""
+    rng = np.random.default_rng(seed)
+    panel = _Panel(sources, rng)
+    exam_seed, first_seed, *seeds = rng.integers(2**32, 2**62, size=settings.rounds + 2).tolist()
+    aim = np.mean([goal_pct(source, _EXAM_EPISODES, exam_seed) for source in sources])
+    aim += _MARGIN * (100 - aim)
+    examples = panel.ask(panel.own_states(first_seed), _FIRST_EXAMPLES)
+    if not len(examples.inputs):
+        raise InputError("the policies agree on nothing, so they have no rule in common")
+    book = best = fit(examples, settings.prototypes, _FIRST_LVQ_ROUNDS, rng)
+    best_exam = panel.let_drive(book, _EXAM_EPISODES, exam_seed)
+    for practice_seed in seeds:
+        if percent(best_exam.outcomes) >= aim:
+            break
+        practice = panel.let_drive(book, _PRACTICE_EPISODES, practice_seed)
+        # An exam is dear, so only rules that promise to be the best sit it.
+        if book is not best and percent(practice.outcomes) > percent(best_exam.outcomes):
+            exam = panel.let_drive(book, _EXAM_EPISODES, exam_seed)
+            if percent(exam.outcomes) > percent(best_exam.outcomes):
+                best, best_exam = book, exam
+        doomed = (practice.endings != Outcome.GOAL) & (practice.steps_left <= _STEPS_BEFORE_FAILURE)
+        lessons = (panel.ask(s, _NEW_EXAMPLES) for s in (practice.states, practice.states[doomed]))
+        examples = joined(examples, *lessons)
+        book = fit(examples, settings.prototypes, _LVQ_ROUNDS, rng, book)
+    episodes = sum(source.episodes for source in sources)
+    return _finish(panel.task, best, best_exam.states, episodes)

@@ -1,0 +1,48 @@
+"""Whether the rules or the learner drives an episode of guided learning."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.arrays import Doubles, Integers
+from oa_rl_core.jit import compiled
+from oa_rl_core.learning.reuse import SOURCE, TARGET
+from oa_rl_core.streams import Stream, Streams, uniform
+
+_MEMORY = 20  # Episodes of each driver.
+_DECISIVE_LEAD = 0.05
+
+
+class Trust(NamedTuple):
+    half_life: float
+    scores: Doubles  # How well the learner and the rules have lately done, from 0 to 1.
+    episodes: Integers  # That each has driven.
+
+
+def build_trust(half_life: float) -> Trust:
+    """The rules start ahead, since a learner that knows nothing does badly."""
+    scores = np.zeros(2)
+    scores[SOURCE] = 0.5
+    return Trust(float(half_life), scores, np.zeros(2, np.int64))
+
+
+@compiled
+def rules_share(trust: Trust) -> float:
+    """It fades with time, so that the learner ends on its own; and at once if the rules trail."""
+    age = (trust.episodes[SOURCE] + trust.episodes[TARGET]) / trust.half_life
+    fading = 1 / (1 + age * age)
+    lead = trust.scores[SOURCE] - trust.scores[TARGET]
+    return float(fading / (1 + math.exp(-lead / _DECISIVE_LEAD)))
+
+
+@compiled
+def draw_driver(trust: Trust, streams: Streams) -> int:
+    return SOURCE if uniform(streams, Stream.REUSE_CHOICE) < rules_share(trust) else TARGET
+
+
+@compiled
+def note_score(trust: Trust, driver: int, score: float) -> None:
+    trust.episodes[driver] += 1
+    weight = 1 / min(trust.episodes[driver] + 1, _MEMORY)  # The first guess counts as an episode.
+    trust.scores[driver] += weight * (score - trust.scores[driver])
