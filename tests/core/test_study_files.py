@@ -16,8 +16,8 @@ def from_text(folder, text):
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("config/studies/*.yaml")), ids=lambda f: f.stem)
 def test_each_shipped_study_has_distinct_experiments(file):
-    experiments = load_study(file.stem).experiments
-    assert len({experiment.config for experiment in experiments}) == len(experiments) > 1
+    configs = load_study(file.stem).configs
+    assert len(set(configs)) == len(configs) > 1
 
 
 def test_the_thesis_has_252_trials_and_the_framework_ten():

@@ -1,14 +1,18 @@
 """What `oa-rl study` and `oa-rl compare` do."""
 
 import math
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from pydantic import Field
 
+from oa_rl.cli.common import Printed
 from oa_rl.simulators import check_simulator, open_simulator
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.settings import Settings
-from oa_rl_core.config.study import load_study
+from oa_rl_core.config.study import AbstractionStudy, Study, load_study
 from oa_rl_core.errors import InputError
 from oa_rl_core.runs.folder import new_folder_name
 from oa_rl_core.runs.progress import to_stderr
@@ -19,8 +23,6 @@ from oa_rl_core.studies.finished_runs import read_experiments
 from oa_rl_core.studies.folder import StudyFolder, check_empty
 from oa_rl_core.studies.reproduction import add_reproduction, check_is_reproduction, distance
 from oa_rl_core.studies.workers import cluster_workers, local_workers
-
-Printed = tuple[dict[str, Any], list[str]]  # For --json, and for a person.
 
 
 class _Numbers(Settings):
@@ -56,23 +58,62 @@ def study(
     if count and cluster:
         raise InputError("workers: a cluster has its own; drop --workers or --cluster")
     plan = load_study(name, scenarios)
+    for config in [] if cluster else plan.configs:
+        check_simulator(config, View())
+    folder = StudyFolder(out or new_folder_name("study"))
+    pool = cluster_workers(cluster, to_stderr) if cluster else local_workers(count)
+    if isinstance(plan, Study):
+        return _run_experiments(plan, folder, pool)
+    return _run_abstraction(plan, folder, pool)
+
+
+@contextmanager
+def _resumable(folder: StudyFolder) -> Iterator[None]:
+    try:
+        with interrupt_once():
+            yield
+    except KeyboardInterrupt:
+        to_stderr(f"Stopped. To go on, give the same command with --out {folder.path}")
+        raise
+
+
+def _run_abstraction(
+    plan: AbstractionStudy, folder: StudyFolder, pool: AbstractContextManager[Executor]
+) -> Printed:
+    from oa_rl_core.reports.abstraction_report import write_abstraction_report
+    from oa_rl_core.studies.abstraction.questions import analyse_abstraction
+    from oa_rl_core.studies.abstraction.running import AbstractionRun
+
+    run = AbstractionRun(plan, folder, to_stderr)
+    with _resumable(folder):
+        scenarios = run.complete(pool, open_simulator)
+    tables, report = analyse_abstraction(plan, scenarios), folder.path / "report.html"
+    write_abstraction_report(report, plan, scenarios, tables)
+    lines = [
+        f"{row['task']:<9}{row['target']}: {row['value']:.3g}, limit {row['limit']:g}. "
+        f"{'Met' if row['met'] else 'Missed'}."
+        for row in tables["targets"]
+    ] + [
+        f"{row['task']:<9}{row['question']} {'Yes' if row['significant_holm'] else 'Not shown'}: "
+        f"{row['a_mean']:.1f} against {row['b_mean']:.1f}, Holm p {row['p_holm']:.2g}."
+        for row in tables["comparisons"]
+    ]
+    result = _for_json(tables, "summary", "targets", "comparisons") | {"report": str(report)}
+    return result, [*lines, f"Report: {report}"]
+
+
+def _run_experiments(
+    plan: Study, folder: StudyFolder, pool: AbstractContextManager[Executor]
+) -> Printed:
     if plan.published:
         check_is_reproduction(plan)
-    for experiment in [] if cluster else plan.experiments:
-        check_simulator(experiment.config, View())
 
     from oa_rl_core.reports.study_report import write_study_report
     from oa_rl_core.studies.running import StudyRun
 
-    folder = StudyFolder(out or new_folder_name("study"))
     run = StudyRun(plan, folder, to_stderr)
-    pool = cluster_workers(cluster, to_stderr) if cluster else local_workers(count)
-    try:
-        with interrupt_once():
-            results, sources = run.complete(pool, open_simulator)
-    except KeyboardInterrupt:
-        to_stderr(f"Stopped. To go on, give the same command with --out {folder.path}")
-        raise
+    with _resumable(folder):
+        results, sources = run.complete(pool, open_simulator)
     tables = analyse(results, plan.threshold_pct) | {"sources": sources}
     if plan.published:
         tables = add_reproduction(tables, results)

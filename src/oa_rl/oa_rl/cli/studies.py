@@ -12,7 +12,8 @@ from oa_rl.cli.common import (
 
 def study(
     name: Annotated[
-        str, typer.Argument(metavar="NAME|FILE", help="thesis, a sweep, or a YAML file.")
+        str,
+        typer.Argument(metavar="NAME|FILE", help="thesis, abstraction, a sweep or a YAML file."),
     ],
     out: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Give it again to go on after a stop.")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from oa_rl_core.config.abstraction import MazeStudySettings
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.run import RunConfig, anchor_paths
 from oa_rl_core.config.settings import AnyCase, Name, Settings, lower_case, lower_case_keys
@@ -55,6 +56,32 @@ class StudyFile(Scenarios):
     published: Annotated[Literal["miriti"] | None, AnyCase] = None
 
 
+class _Tasks(Settings):
+    source: Changes = Field(default_factory=dict)
+    target: Changes = Field(default_factory=dict)
+
+
+class AbstractionFile(Scenarios):
+    name: Name
+    protocol: Annotated[Literal["abstraction"], AnyCase]
+    pioneer: _Tasks = Field(default_factory=_Tasks)
+    maze: MazeStudySettings = Field(default_factory=MazeStudySettings)
+    threshold_pct: float = Field(80.0, gt=0, le=100)
+
+
+class AbstractionStudy(NamedTuple):
+    name: str
+    scenarios: tuple[int, ...]
+    source: RunConfig
+    target: RunConfig
+    maze: MazeStudySettings
+    threshold_pct: float
+
+    @property
+    def configs(self) -> list[RunConfig]:
+        return [self.source, self.target]
+
+
 class Experiment(NamedTuple):
     name: str
     config: RunConfig  # With the seed that its source is trained from.
@@ -67,6 +94,10 @@ class Study(NamedTuple):
     experiments: list[Experiment]
     threshold_pct: float
     published: str | None
+
+    @property
+    def configs(self) -> list[RunConfig]:
+        return [experiment.config for experiment in self.experiments]
 
 
 def flatten(values: Changes, prefix: str = "") -> Changes:
@@ -140,14 +171,32 @@ def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) 
     return experiments
 
 
-def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study:
+def _abstraction_study(
+    values: Changes, file: Path, seeds: tuple[int, ...] | None
+) -> AbstractionStudy:
+    settings, configs = AbstractionFile.parse(values, file), []
+    for part, changes in settings.pioneer:
+        with naming(f"{file}: pioneer.{part}"):
+            configs.append(config := _build_config([lower_case_keys(changes)], file, 0))
+            if config.transfer != "none":
+                raise InputError("transfer: this study sets it; leave it out")
+    (source, target), seeds = configs, seeds or settings.scenarios
+    return AbstractionStudy(
+        settings.name, seeds, source, target, settings.maze, settings.threshold_pct
+    )
+
+
+def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study | AbstractionStudy:
     """Read a shipped study or a user's file, and check every experiment in it."""
     file = find_description(name_or_file, "studies")
     values = read_yaml(file)
-    settings = StudyFile.parse(values | {"name": values.get("name") or file.stem[:100]}, file)
+    values["name"] = values.get("name") or file.stem[:100]
+    seeds = None if scenarios is None else Scenarios.parse({"scenarios": scenarios}).scenarios
+    if "protocol" in values:
+        return _abstraction_study(values, file, seeds)
+    settings = StudyFile.parse(values, file)
     if not (settings.base or settings.grid or any(settings.experiments)):
         raise InputError(f"{file}: nothing to study; give base, experiments or grid")
-    seeds = None if scenarios is None else Scenarios.parse({"scenarios": scenarios}).scenarios
     with naming(file):
         experiments = _expand(settings, file, seeds)
         name, count = collections.Counter(e.name for e in experiments).most_common(1)[0]

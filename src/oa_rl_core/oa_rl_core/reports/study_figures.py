@@ -25,25 +25,37 @@ class MeanCurve(NamedTuple):
 def mean_curve(experiment: Results) -> MeanCurve:
     """With the 95% t-interval over the scenarios."""
     goals = np.array([t.history.outcomes == Outcome.GOAL for t in experiment.trials.values()])
-    scenarios, episodes = goals.shape
+    episodes = goals.shape[1]
     at = plotted_episodes(episodes, points=200)
     curves = moving_percent(goals, np.ones_like(goals), window_for(episodes))[:, at - 1]
-    mean = curves.mean(axis=0)
+    return mean_of(curves, at, 100)
+
+
+def mean_of(curves: Doubles, at: Integers, most: float) -> MeanCurve:
+    """`curves` has a row for each scenario, and values from 0 to `most`."""
+    scenarios, mean = len(curves), curves.mean(axis=0)
     margin = stats.t.ppf(0.975, scenarios - 1) * stats.sem(curves) if scenarios > 1 else np.nan
-    return MeanCurve(at, mean, np.clip(mean - margin, 0, 100), np.clip(mean + margin, 0, 100))
+    return MeanCurve(at, mean, np.clip(mean - margin, 0, most), np.clip(mean + margin, 0, most))
 
 
 @as_svg
-def mean_curves(title: str, curves: dict[str, MeanCurve], marks: dict[str, list[int]]) -> Figure:
+def mean_curves(
+    title: str,
+    curves: dict[str, MeanCurve],
+    marks: dict[str, list[int]],
+    label: str = "Success (%)",
+    top: float | None = 100,
+    height: float = 4.6,
+) -> Figure:
     """`marks` are the episodes at which an experiment's trials switched reuse on."""
-    figure = Figure((9, 4.6), layout="constrained")
+    figure = Figure((9, height), layout="constrained")
     axes = figure.subplots()
     for (name, curve), colour in zip(curves.items(), PALETTE, strict=False):
         axes.plot(curve.episodes, curve.mean, color=colour, label=name[:90])
         axes.fill_between(curve.episodes, curve.low, curve.high, color=colour, alpha=0.15, lw=0)
         if at := marks.get(name):
             axes.plot(at, [3] * len(at), "^", color=colour, alpha=0.6, label="reuse switched on")
-    axes.set(title=title, xlabel="Episode", ylabel="Success (%)", ylim=(0, 100))
+    axes.set(title=title, xlabel="Episode", ylabel=label, ylim=(0, top))
     axes.set_xlim(0, max(curve.episodes[-1] for curve in curves.values()))
     columns = min(4, max(1, 90 // (max(map(len, curves)) + 6)))
     figure.legend(loc="outside lower center", ncols=columns)

@@ -41,6 +41,14 @@ def _curve_figures(results: list[Results], curves: dict[str, MeanCurve]) -> dict
     return figures
 
 
+def write_parts(folder: Path, tables: Tables, figures: dict[str, Markup]) -> None:
+    for name, rows in tables.items():
+        if rows:
+            write_rows(folder / f"{name}.csv", rows)
+    for name, svg in figures.items():
+        write_atomically(folder / "figures" / f"{name}.svg", svg.encode())
+
+
 def write_study_report(
     folder: Path, title: str, results: list[Results], tables: Tables, threshold_pct: float
 ) -> None:
@@ -60,11 +68,7 @@ def write_study_report(
         for name, curve in curves.items()
         for episode, mean, low, high in zip(*(column.tolist() for column in curve), strict=True)
     ]
-    for name, rows in (tables | {"curves": points}).items():
-        if rows:
-            write_rows(folder / f"{name}.csv", rows)
-    for name, svg in figures.items():
-        write_atomically(folder / "figures" / f"{name}.svg", svg.encode())
+    write_parts(folder, tables | {"curves": points}, figures)
     write_page(
         folder / "report.html",
         "study.html.jinja",

@@ -34,6 +34,18 @@ def facing_episodes(a: Trial, b: Trial, phase: Phase, charged: bool) -> tuple[in
     return (moment - costs[0], moment - costs[1]) if moment > max(costs) else None
 
 
+def paired_columns(ours: np.ndarray, theirs: np.ndarray) -> Row:
+    """The mean difference with its interval, and the test of whether it is above zero."""
+    test, (low, high) = paired_test(ours, theirs), bootstrap_interval(ours - theirs)
+    return {
+        "difference": float(np.mean(ours - theirs)),
+        "difference_low": low,
+        "difference_high": high,
+        **test._asdict(),
+        "significant": test.significant,
+    }
+
+
 def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
     """Test whether a's success is above b's, at the given episodes of each pair of trials."""
     successes = np.array(
@@ -43,7 +55,6 @@ def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
         ]
     )
     ours, theirs = successes.T
-    test, (low, high) = paired_test(ours, theirs), bootstrap_interval(ours - theirs)
     episode_a, episode_b = np.mean(episodes, axis=0).round().astype(int).tolist()
     return {
         "a": a.name,
@@ -53,11 +64,7 @@ def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
         "scenarios": len(ours),
         "a_pct": float(ours.mean()),
         "b_pct": float(theirs.mean()),
-        "difference": float(np.mean(ours - theirs)),
-        "difference_low": low,
-        "difference_high": high,
-        **test._asdict(),
-        "significant": test.significant,
+        **paired_columns(ours, theirs),
     }
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.study import Study
@@ -35,11 +36,11 @@ class StudyFolder:
             }
             for experiment, source in zip(study.experiments, given_sources, strict=True)
         ]
-        content = {
-            "format_version": STUDY_FORMAT,
-            "code": fingerprint(),
-            "experiments": experiments,
-        }
+        return self.check_settings({"experiments": experiments})
+
+    def check_settings(self, settings: dict[str, Any]) -> bytes:
+        """The same, for a study of any kind."""
+        content = {"format_version": STUDY_FORMAT, "code": fingerprint(), **settings}
         manifest = json.dumps(content).encode()
         if self.manifest.exists() and self.manifest.read_bytes() != manifest:
             raise InputError(

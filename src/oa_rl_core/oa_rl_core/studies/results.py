@@ -26,13 +26,17 @@ class Trial(NamedTuple):
         return content.getvalue()
 
 
+def damaged(trial: Path) -> InputError:
+    return InputError(f"{trial}: damaged; delete it, and the trial will be run again")
+
+
 def read_trial(path: Path) -> Trial:
     try:
         with np.load(io.BytesIO(path.read_bytes())) as file:
             history = History(*(file[name] for name in History._fields))
             return Trial(history, *(file[name].item() for name in Trial._fields[1:]))
     except Exception:  # Zip, zlib and NumPy each have their own ways to say so.
-        raise InputError(f"{path}: damaged; delete it, and the trial will be run again") from None
+        raise damaged(path) from None
 
 
 class Results(NamedTuple):

@@ -1,8 +1,10 @@
 """Run whichever of a study's sources and trials its folder does not hold yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from oa_rl_core.config.run import RunConfig
@@ -18,6 +20,8 @@ from oa_rl_core.studies.results import Results, read_trial
 from oa_rl_core.studies.trials import FINGERPRINT, OpenSimulator, on_same_version, run_trial
 from oa_rl_core.training.run import checked_source
 from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
+
+Work = Callable[[], Any]
 
 
 class Finished(NamedTuple):
@@ -80,22 +84,31 @@ class StudyRun:
                 self._sources[index] = source
 
     def _run_trials(self, executor: Executor, open_simulator: OpenSimulator) -> None:
-        pending, total = {}, 0
-        for index, (_, config, seeds, _) in enumerate(self._experiments):
-            total += len(seeds)
-            for seed in seeds:
-                if not (file := self._folder.trial(index, seed)).exists():
-                    arguments = config.model_copy(update={"seed": seed}), self._sources[index]
-                    pending[_submit(executor, run_trial, *arguments, open_simulator)] = file
-        if len(pending) < total:
-            self._say(f"Going on: {total - len(pending)} of {total} trials are already done")
-        countdown = Countdown()
-        for future in as_completed(list(pending)):
-            (trial, policy), file = future.result(), pending.pop(future)
+        trials: dict[Path, Work] = {
+            self._folder.trial(index, seed): partial(
+                run_trial, config.model_copy(update={"seed": seed}), source, open_simulator
+            )
+            for index, (_, config, seeds, _) in enumerate(self._experiments)
+            for source in [self._sources[index]]
+            for seed in seeds
+        }
+        for file, (trial, policy) in run_missing(executor, trials, self._say):
             write_atomically(file.with_suffix(".safetensors"), policy.to_bytes())
             write_atomically(file, trial.to_bytes())
-            if left := countdown.due(total - len(pending), total):
-                self._say(f"trial {total - len(pending)}/{total}, {left}")
+
+
+def run_missing(
+    executor: Executor, trials: dict[Path, Work], say: Callable[[str], object]
+) -> Iterator[tuple[Path, Any]]:
+    """Run each trial whose file is absent. Yield the file and the result, for it to be stored."""
+    pending = {_submit(executor, work): file for file, work in trials.items() if not file.exists()}
+    total, countdown = len(trials), Countdown()
+    if len(pending) < total:
+        say(f"Going on: {total - len(pending)} of {total} trials are already done")
+    for future in as_completed(list(pending)):
+        yield pending.pop(future), future.result()
+        if left := countdown.due(total - len(pending), total):
+            say(f"trial {total - len(pending)}/{total}, {left}")
 
 
 def _submit(executor: Executor, work: Callable[..., Any], *arguments: Any) -> Future[Any]:

@@ -1,0 +1,1 @@
+"""The study of policy abstraction: its trials, and the questions put to them."""

@@ -1,0 +1,148 @@
+"""One scenario on the Pioneer, and one in the mazes. As other trials, they touch no file."""
+
+import collections
+import dataclasses
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import BaseModel
+
+from oa_rl_core.abstraction.codebook import Codebook
+from oa_rl_core.abstraction.distillation import abstract, goal_pct
+from oa_rl_core.arrays import Doubles, Integers
+from oa_rl_core.config.abstraction import MazeStudySettings
+from oa_rl_core.config.study import AbstractionStudy
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.maze.layouts import ACTIONS, LAYOUTS, Maze, build_maze, steps_to_goal
+from oa_rl_core.maze.operations import abstract_table, adapt, common_rules, sharpened
+from oa_rl_core.maze.table import learn_table
+from oa_rl_core.runs.measures import (
+    FINAL_EPISODES,
+    INITIAL_EPISODES,
+    moving_percent,
+    moving_sum,
+    percent,
+)
+from oa_rl_core.studies.comparisons import episodes_to
+from oa_rl_core.studies.results import Trial
+from oa_rl_core.studies.trials import OpenSimulator, run_trial
+from oa_rl_core.task.rules import Outcome
+
+SCORING_EPISODES = 1000
+_MAZE_CURVE_EPISODES, _MAZE_WINDOW = 200, 10
+
+
+class Scenario(BaseModel):
+    measures: dict[str, float]
+    curves: dict[str, list[float]]  # A value for each episode.
+
+
+def misleading(rules: Policy) -> Policy:
+    """The same rules, each with the next action in place of its own."""
+    actions = (rules.tensors["actions"] + 1) % len(rules.task.actions)
+    return dataclasses.replace(rules, tensors=rules.tensors | {"actions": actions})
+
+
+def _own_episodes_to(trial: Trial, threshold_pct: float) -> float:
+    """The episode by which those that the learner drove itself reach the threshold."""
+    own = np.flatnonzero(~trial.history.by_source)
+    history = trial.history._replace(outcomes=trial.history.outcomes[own])
+    count = episodes_to(trial._replace(history=history), threshold_pct)
+    return float(own[int(count) - 1] + 1) if np.isfinite(count) else count
+
+
+def pioneer_trial(study: AbstractionStudy, seed: int, open_simulator: OpenSimulator) -> Scenario:
+    _, network = run_trial(study.source.with_changes(seed=seed), None, open_simulator)
+    rules = abstract([network], study.target.abstraction, seed)
+    fresh_seed = seed ^ 1 << 62  # Of episodes that nothing was learned from.
+    result = Scenario(
+        measures={
+            "prototypes": len(rules.tensors["actions"]),
+            "network_pct": goal_pct(network, SCORING_EPISODES, fresh_seed),
+            "rules_pct": goal_pct(rules, SCORING_EPISODES, fresh_seed),
+        },
+        curves={},
+    )
+    for arm, source in (("scratch", None), ("guided", rules), ("misled", misleading(rules))):
+        config = study.target.with_changes(seed=seed, transfer="abstract" if source else "none")
+        trial, policy = run_trial(config, source, open_simulator)
+        history, needed = trial.history, episodes_to(trial, study.threshold_pct)
+        own = _own_episodes_to(trial, study.threshold_pct)
+        result.measures |= {
+            f"{arm}_episodes": min(needed, config.episodes),
+            f"{arm}_charged_episodes": min(needed, config.episodes) + trial.source_episodes,
+            f"{arm}_own_episodes": min(own, config.episodes),
+            f"{arm}_reached_pct": 100 * float(np.isfinite(needed)),
+            f"{arm}_final_pct": percent(history.outcomes[-FINAL_EPISODES:]),
+            f"{arm}_learned_pct": goal_pct(policy, FINAL_EPISODES, fresh_seed),
+            f"{arm}_first_share_pct": 100 * history.by_source[:INITIAL_EPISODES].mean(),
+            f"{arm}_last_share_pct": 100 * history.by_source[-FINAL_EPISODES:].mean(),
+        }
+        for name, hits in (("pct", history.outcomes == Outcome.GOAL), ("share", history.by_source)):
+            curve = moving_percent(hits, np.ones_like(hits), INITIAL_EPISODES)
+            result.curves[f"{arm}_{name}"] = curve.round(1).tolist()
+    return result
+
+
+def _arrival_pct(maze: Maze, actions: Integers) -> float:
+    return 100 * float(np.isfinite(steps_to_goal(maze, actions)).mean())
+
+
+def _smoothed(steps: Integers) -> Doubles:
+    return moving_sum(steps, _MAZE_WINDOW) / moving_sum(np.ones_like(steps), _MAZE_WINDOW)
+
+
+def _guidance_arms(
+    singles: list[Integers], common: Integers
+) -> Iterator[tuple[str, Integers | None, str]]:
+    """A name, the advice, and how the table selects."""
+    yield "scratch", None, "epsilon_greedy"
+    yield "boltzmann_scratch", None, "boltzmann"
+    yield "common", common, "epsilon_greedy"
+    for advice in singles:
+        yield "guided", advice, "epsilon_greedy"
+        yield "boltzmann_guided", advice, "boltzmann"
+        yield "misled", (advice + 1) % len(ACTIONS), "epsilon_greedy"
+
+
+def maze_trial(settings: MazeStudySettings, seed: int) -> Scenario:
+    """Each layout in turn is the new one, and the others are its sources."""
+    rng, mazes = np.random.default_rng(seed), list(map(build_maze, LAYOUTS))
+    samples, curves = collections.defaultdict(list), collections.defaultdict(list)
+    books: list[Codebook] = []
+    lost, largest_pct = 0, 0.0
+    for maze in mazes:
+        actions = learn_table(maze, settings.table, seed).actions
+        books.append(book := abstract_table(maze, actions, rng))
+        ours, theirs = (steps_to_goal(maze, each) for each in (book.decide(maze.views), actions))
+        lost += int(np.sum(np.isinf(ours) & np.isfinite(theirs)))
+        largest_pct = max(largest_pct, 100 * len(book.actions) / len(maze.views))
+        samples["states"].append(float(len(maze.views)))
+        samples["prototypes"].append(len(book.actions))
+    for new, maze in enumerate(mazes):
+        known, sources = mazes[new + 1 :] + mazes[:new], books[new + 1 :] + books[:new]
+        common = common_rules(known, sources, rng).decide(maze.views)
+        singles = [book.decide(maze.views) for book in sources]
+        for arm, advice, selection in _guidance_arms(singles, common):
+            table = settings.table.with_changes(selection=selection)
+            learning = learn_table(maze, table, seed, advice)
+            curves[arm].append(_smoothed(learning.steps[:_MAZE_CURVE_EPISODES]))
+            samples[f"{arm}_steps"].append(learning.steps[: settings.early_episodes].mean())
+            samples[f"{arm}_final_pct"].append(_arrival_pct(maze, learning.actions))
+            samples[f"{arm}_last_share_pct"].append(
+                100 * learning.by_rules[-FINAL_EPISODES:].mean()
+            )
+        alone = [_arrival_pct(maze, advice) for advice in singles]
+        samples["single_pct"] += alone
+        samples["better_single_pct"].append(max(alone))
+        samples["common_pct"].append(_arrival_pct(maze, common))
+        samples["unadapted_pct"].append(alone[0])
+        for arm, transform in (("linear", None), ("sharpened", sharpened)):
+            paired = np.random.default_rng([seed, new])
+            book = adapt(maze, sources[0], settings.adaptation_episodes, transform, paired)
+            samples[f"{arm}_pct"].append(_arrival_pct(maze, book.decide(maze.views)))
+    means = {name: float(np.mean(values)) for name, values in samples.items()}
+    return Scenario(
+        measures=means | {"starts_lost": lost, "prototypes_pct": largest_pct},
+        curves={arm: np.mean(steps, axis=0).round(1).tolist() for arm, steps in curves.items()},
+    )
