@@ -47,8 +47,8 @@ def qlambda(seed: int) -> Training:
     loop, decisions = PythonLoop(config, agent := build_agent(config)), 0
     while True:
         decisions += int(loop.play(5).steps.sum())
-        follower = agent.greedy(config, agent.policy())
-        yield decisions, lambda states, follower=follower: follower.values(states).argmax(1)
+        values = agent.greedy(config, agent.policy()).values
+        yield decisions, lambda states, values=values: [values(s).argmax() for s in states]
 
 
 def baselines(algorithm: type, environments: int, **settings: int) -> Callable[[int], Training]:

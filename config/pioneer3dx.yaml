@@ -3,15 +3,21 @@ learner: qlambda
 robot: pioneer3dx
 world: random
 actions: 6
-episodes: 6000
+episodes: 24000
+# This robot has 57% of the thesis's speed, so it gets longer.
+rules: {max_steps: 150, rewards: {collision: -1.5}}
 # Narrow sectors show gaps. With a short range, a room's far walls look like open ground.
-perception: {sectors: 24, max_range: 3}
+perception: {sectors: 16, max_range: 4}
+# Simulated episodes are cheap, so each is learned from less than by default.
 qlambda:
-  hidden_units: 128
+  hidden_units: 96
+  memory: [0.6, 0.93]
+  reach: 0.8
   gamma: 0.98
+  action_gap: 0
+  updates: 4
   batch: 256
-  updates: 16
-  capacity: 400000
+  capacity: 1000000
   averaging: 0.02
-  rate: {drop: 0.000004, floor: 0.0002}
-  epsilon: {drop: 0.01, floor: 0.05}
+  rate: {drop: 0.000001, floor: 0.00015}
+  epsilon: {drop: 0.003, floor: 0.05}

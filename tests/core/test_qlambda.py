@@ -61,7 +61,7 @@ def test_returns_are_the_weighted_mean_of_n_step_returns(ending):
 
 
 def test_a_full_store_keeps_the_newest_and_never_joins_two_episodes():
-    store = Store(capacity=10, state_size=1)
+    store = Store(10, 1)
     for first in (0, 100, 200, 300):
         store.add(steps_of(range(first, first + 4), TERMINAL))
     drawn = store.draw(200, 3, np.random.default_rng(0))

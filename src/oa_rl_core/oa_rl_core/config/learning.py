@@ -50,6 +50,7 @@ class FallingEpsilon(AlphaSchedule):
 class QLambdaSettings(Settings):
     hidden_units: int = Field(64, ge=1, le=4096)
     reach: Length = 0.6
+    memory: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field((), max_length=8)
     gamma: float = Field(0.97, ge=0, lt=1)
     trace_decay: Fraction = Field(0.6, alias="lambda")
     rate: RateSchedule = Field(default_factory=RateSchedule)

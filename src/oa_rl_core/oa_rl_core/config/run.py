@@ -122,7 +122,8 @@ class RunConfig(TaskConfig):
         steps = self.experience_replay.capacity * self.rules.max_steps
         if steps * self.perception.state_size * 4 > MAX_REPLAY_BYTES:
             raise ValueError("experience_replay.capacity: the store would pass its limit of 2 GB")
-        if self.qlambda.capacity * self.perception.state_size * 8 > MAX_REPLAY_BYTES:
+        rows = self.qlambda.capacity * (1 + len(self.qlambda.memory))
+        if rows * self.perception.state_size * 8 > MAX_REPLAY_BYTES:
             raise ValueError("qlambda.capacity: the store would pass its limit of 2 GB")
         return self
 

@@ -41,7 +41,7 @@ class ReusingAgent(Agent):
         if self._driver is None:
             self._driver = choose_driver(self.tally, self._streams)
         if self._source and self._driver == SOURCE and advised is None:
-            advised = self._target_actions[self._source.values(state @ self._to_source).argmax()]
+            advised = self._target_actions[self._source.act(state @ self._to_source)]
         return int(self.task_actions[self._learner.act(state, advised)])
 
     def observe(self, reward: float, state: Singles) -> None:
@@ -50,10 +50,12 @@ class ReusingAgent(Agent):
     def end_episode(self, outcome: Outcome) -> None:
         self._learner.end_episode(outcome)
         count_episode(self.tally, self._driver or TARGET, outcome == Outcome.GOAL)
-        self._driver = None
+        self.abandon_episode()
 
     def abandon_episode(self) -> None:
         self._learner.abandon_episode()
+        if self._source:
+            self._source.abandon_episode()
         self._driver = None
 
     def values(self, state: Singles) -> Singles:

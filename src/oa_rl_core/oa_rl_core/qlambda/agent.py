@@ -12,7 +12,9 @@ from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.schedule import build_schedule, rate_after
 from oa_rl_core.learning.transfer import check_same, copy_outputs
 from oa_rl_core.qlambda.fitting import Fitter, arrays_of
+from oa_rl_core.qlambda.follower import Follower, values_of
 from oa_rl_core.qlambda.network import KIND, NearnessNetwork
+from oa_rl_core.qlambda.recall import Recall
 from oa_rl_core.qlambda.store import CUT_SHORT, GOES_ON, TERMINAL, Steps, Store
 from oa_rl_core.streams import Stream, below, seed_streams, uniform
 from oa_rl_core.task.rules import Outcome
@@ -29,34 +31,38 @@ class QLambdaAgent(Learner):
         settings, self._streams = config.qlambda, seed_streams(config.seed)
         with torch.random.fork_rng([]):
             torch.manual_seed(below(self._streams, Stream.WEIGHTS, 2**53))
-            shape = settings.hidden_units, len(config.actions), settings.reach
-            network = NearnessNetwork(config.perception, *shape)
+            shape = settings.hidden_units, settings.reach, settings.memory
+            network = NearnessNetwork(config.perception, len(config.actions), *shape)
         if source:
             _inherit(config, source, network)
         self._source_episodes = source.episodes if source else 0
         self._epsilon = build_schedule(settings.epsilon, config, self._source_episodes)
         self._rate = build_schedule(settings.rate, config, self._source_episodes)
         self._fitter = Fitter(config, network)
-        self._store = Store(settings.capacity, config.perception.state_size)
+        self._store = Store(
+            settings.capacity, 1 + len(settings.memory), config.perception.state_size
+        )
+        self._recall = Recall(network.memory.numpy())
         self._episodes = 0
         self.abandon_episode()
 
     @classmethod
     def greedy(cls, config: RunConfig, policy: Policy) -> Agent:
         torch.set_num_threads(1)
-        return _Follower(policy, NearnessNetwork.from_policy(policy, config.perception))
+        return Follower(policy, NearnessNetwork.from_policy(policy, config.perception))
 
     @classmethod
     def gentle_settings(cls, policy: Policy) -> dict[str, Any]:
-        units = len(policy.tensors["first.bias"])
-        return {"qlambda": {"hidden_units": units, "rate": 0.0001, "epsilon": 0.02}}
+        units, memory = len(policy.tensors["first.bias"]), policy.tensors["memory"].tolist()
+        shape = {"hidden_units": units, "memory": [round(decay, 6) for decay in memory]}
+        return {"qlambda": shape | {"rate": 0.0001, "epsilon": 0.02}}
 
     @property
     def updates(self) -> int:
         return self._fitter.updates
 
     def values(self, state: Singles) -> Singles:
-        return _values(self._fitter.network, state)
+        return values_of(self._fitter.network, self._recall.after(state))
 
     def act(self, state: Singles, advised: int | None = None) -> int:
         explores = uniform(self._streams, Stream.EXPLORE) < rate_after(
@@ -64,11 +70,14 @@ class QLambdaAgent(Learner):
         )
         if advised is None and explores:
             advised = below(self._streams, Stream.RANDOM_ACTION, len(self.config.actions))
-        self._state, self._action = np.array(state, np.float32), super().act(state, advised)
+        self._action = super().act(state, advised)
+        self._seen = self._recall.take_in(state)
         return self._action
 
     def observe(self, reward: float, state: Singles) -> None:
-        self._under_way.append([self._state, self._action, reward, np.array(state), GOES_ON])
+        self._under_way.append(
+            [self._seen, self._action, reward, self._recall.after(state), GOES_ON]
+        )
 
     def end_episode(self, outcome: Outcome) -> None:
         if not self._under_way:
@@ -88,6 +97,7 @@ class QLambdaAgent(Learner):
 
     def abandon_episode(self) -> None:
         self._under_way: list[list[object]] = []
+        self._recall.clear()
 
     def policy(self) -> Policy:
         episodes = self._source_episodes + self._episodes
@@ -103,26 +113,10 @@ class QLambdaAgent(Learner):
         self._store.restore(unnest("store", snapshot))
 
 
-class _Follower(Agent):
-    def __init__(self, policy: Policy, network: NearnessNetwork) -> None:
-        self._policy, self._network = policy, network
-
-    def values(self, state: Singles) -> Singles:
-        return _values(self._network, state)
-
-    def policy(self) -> Policy:
-        return self._policy
-
-
-@torch.inference_mode()
-def _values(network: NearnessNetwork, state: Singles) -> Singles:
-    values: Singles = network.forward(torch.as_tensor(state, dtype=torch.float32)).numpy()
-    return values
-
-
 def _inherit(config: RunConfig, source: Policy, network: NearnessNetwork) -> None:
     theirs = NearnessNetwork.from_policy(source, config.perception)
     check_same("qlambda.hidden_units", theirs.first.out_features, config.qlambda.hidden_units)
+    check_same("qlambda.memory", *(f"{n.memory.numpy()}" for n in (theirs, network)))
     shared = {k: v for k, v in theirs.state_dict().items() if not k.startswith("output.")}
     network.load_state_dict(shared, strict=False)
     weights = network.output.weight, theirs.output.weight

@@ -19,6 +19,6 @@ class Mirror:
             self._actions = np.array([actions.index(powers[::-1]) for powers in actions])
 
     def reflect(self, steps: Steps, rows: slice) -> None:
-        steps.states[rows] = steps.states[rows, self._columns]
-        steps.next_states[rows] = steps.next_states[rows, self._columns]
+        steps.states[rows] = steps.states[rows][..., self._columns]
+        steps.next_states[rows] = steps.next_states[rows][..., self._columns]
         steps.actions[rows] = self._actions[steps.actions[rows]]

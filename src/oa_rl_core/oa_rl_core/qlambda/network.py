@@ -1,4 +1,6 @@
-"""The Q(lambda) learner's network, which takes the task's own states."""
+"""The Q(lambda) learner's network. It takes a `Recall`'s rows: the state, and its averages."""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -16,37 +18,48 @@ class NearnessNetwork(nn.Module):
     """Two normalised hidden layers. A sector's input is exp(-distance / `reach`)."""
 
     reach: Tensor
+    memory: Tensor
 
-    def __init__(self, perception: Perception, units: int, actions: int, reach: float) -> None:
+    def __init__(
+        self,
+        perception: Perception,
+        actions: int,
+        units: int,
+        reach: float,
+        memory: Sequence[float],
+    ) -> None:
         super().__init__()
         self._perception = perception
-        self.first, self.first_norm = nn.Linear(perception.state_size, units), nn.LayerNorm(units)
+        inputs = (1 + len(memory)) * perception.state_size
+        self.first, self.first_norm = nn.Linear(inputs, units), nn.LayerNorm(units)
         self.second, self.second_norm = nn.Linear(units, units), nn.LayerNorm(units)
         self.output = nn.Linear(units, actions)
         self.register_buffer("reach", torch.tensor(reach))
+        self.register_buffer("memory", torch.tensor(memory, dtype=torch.float32))
 
-    def inputs(self, states: Tensor) -> Tensor:
+    def inputs(self, rows: Tensor) -> Tensor:
         sectors = self._perception.sectors
-        nearness = torch.exp(states[..., :sectors] * (-self._perception.max_range / self.reach))
-        return torch.cat([nearness, states[..., sectors:-2], states[..., -2:] * _POWER_GAIN], -1)
+        nearness = torch.exp(rows[..., :sectors] * (-self._perception.max_range / self.reach))
+        parts = nearness, rows[..., sectors:-2], rows[..., -2:] * _POWER_GAIN
+        return torch.cat(parts, -1).flatten(-2)
 
     def from_inputs(self, inputs: Tensor) -> Tensor:
         hidden = torch.relu(self.first_norm(self.first(inputs)))
         values: Tensor = self.output(torch.relu(self.second_norm(self.second(hidden))))
         return values
 
-    def forward(self, states: Tensor) -> Tensor:
-        return self.from_inputs(self.inputs(states))
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.from_inputs(self.inputs(rows))
 
     @classmethod
     def from_policy(cls, policy: Policy, perception: Perception) -> "NearnessNetwork":
         """The policy's network, made to take the states of `perception`."""
+        theirs = policy.task.perception
         try:
-            units = len(policy.tensors["first.bias"])
-            network = cls(perception, units, len(policy.task.actions), 1.0)
-            weight = (
-                policy.tensors["first.weight"] @ state_map(perception, policy.task.perception).T
-            )
+            units, memory = len(policy.tensors["first.bias"]), policy.tensors["memory"].tolist()
+            network = cls(perception, len(policy.task.actions), units, 1.0, memory)
+            by_row = policy.tensors["first.weight"].reshape(units, -1, theirs.state_size)
+            weight = (by_row @ state_map(perception, theirs).T).reshape(units, -1)
             tensors = policy.tensors | {"first.weight": weight}
             network.load_state_dict({key: torch.tensor(array) for key, array in tensors.items()})
         except (KeyError, TypeError, ValueError, RuntimeError):

@@ -22,11 +22,11 @@ class Steps(NamedTuple):
 
 
 class Store:
-    def __init__(self, capacity: int, state_size: int) -> None:
+    def __init__(self, capacity: int, *state_shape: int) -> None:
         def column(kind: type, *shape: int) -> np.ndarray:
             return np.zeros((capacity, *shape), kind)
 
-        states, next_states = column(np.float32, state_size), column(np.float32, state_size)
+        states, next_states = column(np.float32, *state_shape), column(np.float32, *state_shape)
         self._ring = Steps(
             states, column(np.int64), column(np.float32), next_states, column(np.int8)
         )
