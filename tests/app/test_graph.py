@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from support import OA_RL, episodes_written, run, running, train, wait_until
+from support import MIXED_WORLD, OA_RL, episodes_written, run, running, train, wait_until
 
 from oa_rl import graph
 from oa_rl.plans import plan_evaluation
@@ -36,6 +36,16 @@ def test_two_graphs_at_once_each_write_the_compiled_loop_s_run(trained, tmp_path
     for out, folder in expected.items():
         for file in folder.path.iterdir():
             assert (out / file.name).read_bytes() == file.read_bytes()
+
+
+def test_drawn_places_and_odometry_give_the_compiled_loop_s_episodes(tmp_path):
+    world = {"obstacles": MIXED_WORLD["obstacles"], "goal_in_view": False}
+    config = load_config(world=world, robot="pioneer3dx", episodes=4, rules={"max_steps": 20})
+    expected = train(config, tmp_path / "loop")
+    done = run([*OA_RL, "train", "--ros", "--config", expected.config, "--out", tmp_path / "ros"])
+    assert done.returncode == 0, done.stderr
+    for file in (expected.episodes, expected.policy):
+        assert (tmp_path / "ros" / file.name).read_bytes() == file.read_bytes()
 
 
 def test_a_simulation_is_confined_to_its_namespace_and_stops_cleanly(tmp_path):

@@ -15,7 +15,7 @@ from oa_rl_core.jit import compiled
 
 LOOSE, DONE = 0, -1
 _ROOT = 1
-_LARGEST_LEAF = 6
+_LARGEST_LEAF = 12
 _ROUNDING = 1e-6  # Metres by which a bound is widened.
 
 

@@ -11,6 +11,7 @@ from oa_rl_core.geometry import (
     ROUGHNESS,
     Frame,
     ahead,
+    distance_to_segment,
     ray_to_circle,
     ray_to_segment,
     rough_bearing,
@@ -29,7 +30,7 @@ from oa_rl_core.simulation.scene import (
 )
 from oa_rl_core.streams import Stream, Streams, normal
 
-_ROUNDING = 1e-9  # Radians by which a shape's span is widened.
+_ROUNDING = 1e-9  # Radians by which a shape's span is widened, and metres by which it is nearer.
 
 
 class Beams(NamedTuple):
@@ -37,7 +38,7 @@ class Beams(NamedTuple):
     bins: Integers  # The output that each beam's range goes to.
     bin_ends: Integers  # For each beam, one past the last beam with the same output.
     angle_min: float
-    angle_increment: float
+    per_radian: float
     faces_forward: bool
     x: float
     height: float
@@ -59,7 +60,7 @@ def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
         bins=bins,
         bin_ends=np.repeat(ends, np.diff(ends, prepend=0)),
         angle_min=float(bearings[0]),
-        angle_increment=laser.angle_increment,
+        per_radian=1 / laser.angle_increment,
         faces_forward=bool(np.abs(bearings).max() <= math.pi / 2 + _ROUNDING),
         x=laser.x,
         height=laser.height,
@@ -74,8 +75,8 @@ def _beams_between(beams: Beams, right: float, left: float) -> tuple[int, int]:
     """The first and one past the last beam between two bearings."""
     if not beams.faces_forward and (right < -math.pi or left > math.pi):
         return 0, len(beams.bins)  # The span wraps around behind the robot.
-    first = math.ceil((right - _ROUNDING - beams.angle_min) / beams.angle_increment)
-    last = math.floor((left + _ROUNDING - beams.angle_min) / beams.angle_increment)
+    first = math.ceil((right - _ROUNDING - beams.angle_min) * beams.per_radian)
+    last = math.floor((left + _ROUNDING - beams.angle_min) * beams.per_radian)
     return max(first, 0), min(last + 1, len(beams.bins))
 
 
@@ -93,7 +94,7 @@ def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
     # The tangent of the half-width: no less than the angle, and cheaper.
     half_width = min(radius / math.sqrt(max(0.0, x * x + y * y - radius * radius)), math.pi / 2)
     first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
-    central = math.floor((bearing - beams.angle_min) / beams.angle_increment + 0.5)
+    central = math.floor((bearing - beams.angle_min) * beams.per_radian + 0.5)
     while first < end:
         # Of an output's beams, the one nearest the centre is the shortest.
         beam = min(max(central, first), beams.bin_ends[first] - 1)
@@ -105,11 +106,17 @@ def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
 @compiled
 def _scan_wall(beams: Beams, wall: Wall, nearest: Singles) -> None:
     ax, ay, bx, by, _ = wall
-    right, left = math.atan2(by, bx), math.atan2(ay, ax)
+    right, left = rough_bearing(bx, by) - ROUGHNESS, rough_bearing(ax, ay) + ROUGHNESS
     first, end = _beams_between(beams, right, left) if right <= left else (0, len(beams.bins))
-    for beam in range(first, end):
-        cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
-        _record(beams, beam, ray_to_segment(cos, sin, ax, ay, bx, by), nearest)
+    gap = distance_to_segment(0.0, 0.0, ax, ay, bx, by) - _ROUNDING
+    while first < end:
+        last, shortest = min(end, beams.bin_ends[first]), math.inf
+        if gap < nearest[beams.bins[first]]:
+            for beam in range(first, last):
+                cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
+                shortest = min(shortest, ray_to_segment(cos, sin, ax, ay, bx, by))
+            _record(beams, first, shortest, nearest)
+        first = last
 
 
 @compiled
@@ -118,14 +125,12 @@ def _could_shorten(beams: Beams, bound: tuple[float, float, float], nearest: Sin
     x, y, radius = bound
     if beams.faces_forward and x + radius < 0:
         return False
-    tangent_squared = x * x + y * y - radius * radius
-    if tangent_squared <= 0:
-        return True
-    gap = math.sqrt(x * x + y * y) - radius
-    if gap > beams.range_max:
-        return False
-    bearing = rough_bearing(x, y)
-    half_width = min(radius / math.sqrt(tangent_squared), math.pi / 2) + ROUGHNESS
+    distance = math.sqrt(x * x + y * y)
+    gap = distance - radius
+    if gap <= 0 or gap > beams.range_max:
+        return gap <= 0
+    bearing, sine = rough_bearing(x, y), radius / distance
+    half_width = sine + (math.pi / 2 - 1) * sine**3 + ROUGHNESS  # No less than the arcsine.
     first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
     while first < end:
         if gap < nearest[beams.bins[first]]:

@@ -13,6 +13,7 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
 from oa_rl_core.simulation.scene import (
     Scene,
+    Wall,
     bound_from,
     circle_from,
     circles_in,
@@ -24,13 +25,15 @@ CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
 
 
 class Body(NamedTuple):
-    sides: Doubles  # Rows of ax, ay, bx, by around the outline.
+    sides: Doubles  # Around the outline, rows of ax, ay, bx, by and the outward normal.
     reach: float
     margin: float  # By which the outline is grown.
 
 
 def build_body(robot: Robot, margin: float = 0.0) -> Body:
-    sides = np.array([(*a, *b) for a, b in edges(robot.outline)], np.float64)
+    ends = np.array([(*a, *b) for a, b in edges(robot.outline)], np.float64)
+    outward = np.column_stack([ends[:, 3] - ends[:, 1], ends[:, 0] - ends[:, 2]])
+    sides = np.hstack([ends, outward / np.linalg.norm(outward, axis=1, keepdims=True)])
     return Body(sides, robot.reach, margin)
 
 
@@ -43,14 +46,27 @@ def _distance_to_outline(body: Body, x: float, y: float) -> float:
 
 
 @compiled
+def _lies_beyond_a_side(body: Body, wall: Wall, gap: float) -> bool:
+    for side in body.sides:
+        a = (wall.ax - side[0]) * side[4] + (wall.ay - side[1]) * side[5]
+        b = (wall.bx - side[0]) * side[4] + (wall.by - side[1]) * side[5]
+        if min(a, b) > gap:
+            return True
+    return False
+
+
+@compiled
 def _gap_to_group(scene: Scene, group: int, body: Body, frame: Frame, gap: float) -> float:
     for index in circles_in(scene, group):
         x, y, radius, _ = circle_from(frame, scene, index)
         if x * x + y * y < (gap + radius + body.reach) ** 2:
             gap = min(gap, _distance_to_outline(body, x, y) - radius)
     for index in walls_in(scene, group):
-        ax, ay, bx, by, _ = wall_from(frame, scene, index)
-        if distance_to_segment(0.0, 0.0, ax, ay, bx, by) < gap + body.reach:
+        ax, ay, bx, by, _ = wall = wall_from(frame, scene, index)
+        limit = gap + body.reach
+        if max(min(ax, bx), min(ay, by), -max(ax, bx), -max(ay, by)) > limit:
+            continue
+        if not _lies_beyond_a_side(body, wall, gap):
             gap = min(gap, _distance_to_outline(body, ax, ay), _distance_to_outline(body, bx, by))
             for side in body.sides:
                 gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))

@@ -8,7 +8,7 @@ import numpy as np
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
 from oa_rl_core.worlds.dealer import Dealer, deal, dealer_for
-from oa_rl_core.worlds.floor import build_floor, cell_at, extent, flood, gap_at
+from oa_rl_core.worlds.floor import build_floor, cell_at, extent, flood, gap_at, grown
 from oa_rl_core.worlds.needs import Needs
 
 _SAMPLES, _TRIES = 10, 200
@@ -34,7 +34,7 @@ def _check_given_places(world: World, needs: Needs) -> None:
 def _check_way_exists(world: World, needs: Needs) -> None:
     """Each rounding favours the world, so that none with a way is refused."""
     assert world.goal.at
-    corners = extent(world) + (needs.goal_distance + 2 * needs.passage) * np.array([[-1], [1]])
+    corners = grown(extent(world), needs.goal_distance + 2 * needs.passage)
     cell = math.sqrt(np.ptp(corners, axis=0).prod() / _CELLS)
     slack = cell / math.sqrt(2)
     if slack >= needs.narrowest:

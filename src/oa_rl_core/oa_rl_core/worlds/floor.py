@@ -15,7 +15,7 @@ from oa_rl_core.simulation.groups import LOOSE
 from oa_rl_core.simulation.motion import Body, clearance
 from oa_rl_core.simulation.scene import GOAL, Scene, build_scene
 
-_POINT = Body(np.array([[0.0, 0.0, 1e-9, 0.0]]), 0.0, 0.0)
+_POINT = Body(np.array([[0.0, 0.0, 1e-9, 0.0, 0.0, 1.0]]), 0.0, 0.0)
 
 
 class Floor(NamedTuple):
@@ -94,6 +94,10 @@ def extent(world: World) -> Doubles:
     given = [*world.starts, *filter(None, [world.goal.at]), *(world.area or ())]
     points = np.vstack([centres - radii, centres + radii, scene.walls[:, :2], *given])
     return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 2))
+
+
+def grown(corners: Doubles, margin: float) -> Doubles:
+    return np.array([corners[0] - margin, corners[1] + margin])
 
 
 def build_floor(world: World, corners: Doubles, cell: float, horizon: float) -> Floor:

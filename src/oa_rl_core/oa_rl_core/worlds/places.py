@@ -11,13 +11,13 @@ from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
 from oa_rl_core.jit import compiled
-from oa_rl_core.streams import Stream, Streams, below
-from oa_rl_core.worlds.floor import Floor, build_floor, centre_of, extent, flood
+from oa_rl_core.streams import Stream, Streams, below, between
+from oa_rl_core.worlds.floor import Floor, build_floor, centre_of, extent, flood, grown
 from oa_rl_core.worlds.needs import Needs
 
 MAX_AREA = 90_000  # Square metres.
 _CELL = 0.1
-_TRIES_FOR_AN_END = 50
+_TRIES_FOR_AN_END = 20
 
 
 class Places(NamedTuple):
@@ -29,11 +29,11 @@ class Places(NamedTuple):
 
 def _area(world: World, needs: Needs) -> Doubles:
     if world.area:
-        return np.array([np.min(world.area, axis=0), np.max(world.area, axis=0)])
+        return np.sort(np.array(world.area), axis=0)
     corners = extent(world)
     # Obstacles that span too little for a whole episode stand in the open, and enclose nothing.
     is_small = math.dist(*corners) < needs.nearest + 2 * needs.turning_room
-    return corners + is_small * needs.nearest * np.array([[-1], [1]])
+    return grown(corners, needs.nearest if is_small else 0.0)
 
 
 @functools.lru_cache(maxsize=2)
@@ -44,7 +44,7 @@ def _survey(world: World, needs: Needs) -> Places:
     area = _area(world, needs)
     points = np.vstack([area, *world.starts, *filter(None, [world.goal.at])])
     rim = needs.turning_room + needs.passage
-    corners = np.array([points.min(axis=0) - rim, points.max(axis=0) + rim])
+    corners = grown(np.array([points.min(axis=0), points.max(axis=0)]), rim)
     if np.ptp(corners, axis=0).prod() > MAX_AREA:
         raise InputError(
             f"area: starts and goals are drawn in at most {MAX_AREA:,} square metres; "
@@ -68,8 +68,8 @@ def build_places(world: World, needs: Needs) -> Places:
 def _other_end(
     places: Places, needs: Needs, disc: tuple[float, float, float], streams: Streams
 ) -> tuple[float, float]:
-    floor = places.floor
-    first, end = flood(floor, disc, needs.passage, (needs.nearest, needs.farthest))
+    floor, way = places.floor, between(streams, Stream.WORLD, needs.nearest, needs.farthest)
+    first, end = flood(floor, disc, needs.passage, (needs.nearest - 2 * floor.cell, way))
     for _ in range(_TRIES_FOR_AN_END if first < end else 0):
         index = floor.reached[first + below(streams, Stream.WORLD, end - first)]
         x, y = centre_of(floor, index)
