@@ -16,6 +16,8 @@ from oa_rl_core.learning.reuse import SOURCE
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.rules import Outcome
 
+_CHANCE = 0.3  # About the success of a learner's first episodes.
+
 
 class GuidedAgent(Agent):
     """In the episodes that the rules drive, the learner takes their advice and learns from it."""
@@ -25,7 +27,7 @@ class GuidedAgent(Agent):
         self._config, self._learner, self._source = config, learner, source
         self._to_source = state_map(config.perception, source.task.perception)
         self._own_actions = map_actions(source.task.actions, config.actions)
-        self._trust = build_trust(config.abstraction.half_life)
+        self._trust = build_trust(config.abstraction.half_life, _CHANCE, best=1.0)
         self._streams = seed_streams(config.seed)
         self._driver: int | None = None  # None between episodes.
 

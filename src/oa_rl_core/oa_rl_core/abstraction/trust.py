@@ -16,15 +16,16 @@ _DECISIVE_LEAD = 0.05
 
 class Trust(NamedTuple):
     half_life: float
+    chance: float  # What knowing nothing scores. Rules that do no better are not worth following.
     scores: Doubles  # How well the learner and the rules have lately done, from 0 to 1.
     episodes: Integers  # That each has driven.
 
 
-def build_trust(half_life: float) -> Trust:
-    """The rules start ahead, since a learner that knows nothing does badly."""
+def build_trust(half_life: float, chance: float, best: float) -> Trust:
+    """Until they have driven, the rules are taken to score the `best` that can be hoped for."""
     scores = np.zeros(2)
-    scores[SOURCE] = 0.5
-    return Trust(float(half_life), scores, np.zeros(2, np.int64))
+    scores[SOURCE] = best
+    return Trust(float(half_life), float(chance), scores, np.zeros(2, np.int64))
 
 
 @compiled
@@ -32,7 +33,7 @@ def rules_share(trust: Trust) -> float:
     """It fades with time, so that the learner ends on its own; and at once if the rules trail."""
     age = (trust.episodes[SOURCE] + trust.episodes[TARGET]) / trust.half_life
     fading = 1 / (1 + age * age)
-    lead = trust.scores[SOURCE] - trust.scores[TARGET]
+    lead = trust.scores[SOURCE] - max(trust.scores[TARGET], trust.chance)
     return float(fading / (1 + math.exp(-lead / _DECISIVE_LEAD)))
 
 

@@ -112,7 +112,8 @@ def learn_table(
         np.zeros(0, np.int64) if advice is None else _checked(maze, advice),
         np.full(len(maze.views), -1),
     )
-    _play(maze, method, build_trust(settings.half_life), learning, seed_streams(seed))
+    trust = build_trust(settings.half_life, chance=0.0, best=0.5)
+    _play(maze, method, trust, learning, seed_streams(seed))
     return learning
 
 
