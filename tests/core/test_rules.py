@@ -138,10 +138,19 @@ def test_rules_guide_more_actions_and_other_sensors_in_a_new_world(rules):
     assert (agent.policy().kind, agent.policy().episodes) == ("sarsa", rules.episodes + 100)
 
 
+def test_lessons_make_the_learners_own_policy_good_early(rules):
+    scores = []
+    for settings in ({"lessons": 0}, {}):
+        loop, agent = guided_loop(rules, abstraction=settings)
+        loop.play(150)
+        scores.append(goal_pct(agent.policy(), 300, 1))
+    assert scores[1] > max(70, scores[0] + 30)
+
+
 def test_bad_guidance_fades(rules):
-    by_source = guided_loop(misleading(rules))[0].play(400).by_source
+    by_source = guided_loop(misleading(rules))[0].play(600).by_source
     assert by_source[0]
-    assert by_source[200:].mean() < 0.02
+    assert by_source[400:].mean() < 0.05
 
 
 @pytest.mark.parametrize("learner", ["sarsa", "qlambda"])

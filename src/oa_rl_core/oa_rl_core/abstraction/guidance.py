@@ -3,8 +3,9 @@
 import functools
 
 from oa_rl_core.abstraction.distillation import abstract
+from oa_rl_core.abstraction.lessons import blank_notebook, teach
 from oa_rl_core.abstraction.rules import KIND, RuleAgent
-from oa_rl_core.abstraction.trust import build_trust, draw_driver, note_score
+from oa_rl_core.abstraction.trust import build_trust, draw_driver, note_score, rules_share
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.agent import Agent, Snapshot, nest, unnest
@@ -13,6 +14,7 @@ from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.resizing import state_map
 from oa_rl_core.learning.reuse import SOURCE
+from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.rules import Outcome
 
@@ -20,7 +22,10 @@ _CHANCE = 0.3  # About the success of a learner's first episodes.
 
 
 class GuidedAgent(Agent):
-    """In the episodes that the rules drive, the learner takes their advice and learns from it."""
+    """In the episodes that the rules drive, the learner takes their advice and learns from it.
+
+    The thesis's learner also gets lessons from them between episodes.
+    """
 
     def __init__(self, config: RunConfig, learner: Agent, source: Policy) -> None:
         own_follower(source)  # Refuses a damaged source now, long before it is needed.
@@ -29,6 +34,8 @@ class GuidedAgent(Agent):
         self._own_actions = map_actions(source.task.actions, config.actions)
         self._trust = build_trust(config.abstraction.half_life, _CHANCE, best=1.0)
         self._streams = seed_streams(config.seed)
+        self._notebook = blank_notebook(config.perception.state_size)
+        self._met: list[tuple[Singles, int]] = []  # In the episode under way.
         self._driver: int | None = None  # None between episodes.
 
     @functools.cached_property
@@ -50,10 +57,11 @@ class GuidedAgent(Agent):
     def act(self, state: Singles, advised: int | None = None) -> int:
         if self._driver is None:
             self._driver = draw_driver(self._trust, self._streams)
-        rules = self.rules  # Whoever drives, so that the wait comes before the first decision.
-        if self.follows_source and advised is None:
-            advised = self._own_actions[rules.act(state @ self._to_source)]
-        return self._learner.act(state, advised)
+        advice = self._own_actions[self.rules.act(state @ self._to_source)]
+        self._met.append((state.copy(), advice))
+        return self._learner.act(
+            state, advice if self.follows_source and advised is None else advised
+        )
 
     def observe(self, reward: float, state: Singles) -> None:
         self._learner.observe(reward, state)
@@ -62,11 +70,12 @@ class GuidedAgent(Agent):
         self._learner.end_episode(outcome)
         if self._driver is not None:
             note_score(self._trust, self._driver, float(outcome == Outcome.GOAL))
-        self._driver = None
+            self._give_lessons()
+        self._driver, self._met = None, []
 
     def abandon_episode(self) -> None:
         self._learner.abandon_episode()
-        self._driver = None
+        self._driver, self._met = None, []
 
     def values(self, state: Singles) -> Singles:
         return self._learner.values(state)
@@ -88,9 +97,18 @@ class GuidedAgent(Agent):
         for name, array in self._changing_arrays().items():
             array[...] = snapshot[name]
 
+    def _give_lessons(self) -> None:
+        """They fade with the guidance, and bad rules give few."""
+        merit = rules_share(self._trust) * self._trust.scores[SOURCE]
+        lessons = int(self._config.abstraction.lessons * merit)
+        if lessons and self._met and isinstance(self._learner, SarsaAgent):
+            for state, advice in self._met:
+                self._notebook.write(state, advice)
+            teach(self._learner.mind, self._notebook, lessons, self._streams)
+
     def _changing_arrays(self) -> Snapshot:
-        trust = self._trust
-        return {"scores": trust.scores, "episodes": trust.episodes, "streams": self._streams}
+        trust = {"scores": self._trust.scores, "episodes": self._trust.episodes}
+        return trust | nest("notebook", self._notebook._asdict()) | {"streams": self._streams}
 
 
 def guided(config: RunConfig, learner: Agent, source: Policy) -> Agent:

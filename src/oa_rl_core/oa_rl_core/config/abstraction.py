@@ -14,6 +14,7 @@ class AbstractionSettings(Settings):
 
     prototypes: int = Field(24, ge=2, le=200)
     rounds: int = Field(30, ge=1, le=1000)
+    lessons: int = Field(500, ge=0, le=100_000)  # After an episode, at full trust.
     half_life: HalfLife = 400.0
 
 

@@ -68,13 +68,16 @@ def pioneer_trial(study: AbstractionStudy, seed: int, open_simulator: OpenSimula
         trial, policy = run_trial(config, source, open_simulator)
         history, needed = trial.history, episodes_to(trial, study.threshold_pct)
         own = _own_episodes_to(trial, study.threshold_pct)
+        early = config.with_changes(episodes=min(config.episodes, INITIAL_EPISODES))
+        _, early_policy = run_trial(early, source, open_simulator)
         result.measures |= {
             f"{arm}_episodes": min(needed, config.episodes),
             f"{arm}_charged_episodes": min(needed, config.episodes) + trial.source_episodes,
             f"{arm}_own_episodes": min(own, config.episodes),
             f"{arm}_reached_pct": 100 * float(np.isfinite(needed)),
             f"{arm}_final_pct": percent(history.outcomes[-FINAL_EPISODES:]),
-            f"{arm}_learned_pct": goal_pct(policy, FINAL_EPISODES, fresh_seed),
+            f"{arm}_early_policy_pct": goal_pct(early_policy, FINAL_EPISODES, fresh_seed),
+            f"{arm}_last_policy_pct": goal_pct(policy, FINAL_EPISODES, fresh_seed),
             f"{arm}_first_share_pct": 100 * history.by_source[:INITIAL_EPISODES].mean(),
             f"{arm}_last_share_pct": 100 * history.by_source[-FINAL_EPISODES:].mean(),
         }
