@@ -1,4 +1,10 @@
-"""Gazebo as oa_rl runs it, against the same world at customary settings."""
+"""Gazebo as oa_rl runs it, against customary settings, and through the ROS graph."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
 
 from benchmarks.table import compare, rate
 from oa_rl_core.config.run import load_config
@@ -21,11 +27,35 @@ def training_rate(timing: Timing | None, episodes: int) -> float:
         simulator.close()
 
 
+def command_rate(*flags: str, episodes: int = 6) -> float:
+    """Of `oa-rl train`, from its first episode's end to its last's, which leaves out the start."""
+    with tempfile.TemporaryDirectory() as folder:
+        table, seen = Path(folder, "episodes.csv"), {}
+        options = ["--sim", "gazebo", "--episodes", str(1 + episodes), "--out", folder, *flags]
+        command = [sys.executable, "-m", "oa_rl", "train", *options]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+            while run.poll() is None:
+                rows = table.read_text().splitlines()[1:] if table.exists() else []
+                seen.setdefault(len(rows), time.perf_counter())
+                time.sleep(0.02)
+        if run.returncode:
+            raise subprocess.CalledProcessError(run.returncode, command)
+        first = min(filter(None, seen))
+        steps = sum(int(row.split(",")[2]) for row in rows[first:])
+        return steps / (seen[len(rows)] - seen[first])
+
+
 def main() -> None:
     compare(
         "Gazebo against customary settings",
         lambda: training_rate(None, episodes=10),
         lambda: training_rate(CUSTOMARY, episodes=1),
+        "decisions/s",
+    )
+    compare(
+        "Gazebo through the ROS graph against in process",
+        lambda: command_rate("--ros"),
+        command_rate,
         "decisions/s",
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 from oa_rl_gazebo.bindings import Bindings
 from oa_rl_gazebo.robot_sdf import CONTACTS, IMAGE, SCAN
 
+_QUIET = 0.25  # Seconds without a message, after which none is still on its way.
 _TYPES = {
     SCAN: ("laserscan", "LaserScan"),
     IMAGE: ("image", "Image"),
@@ -43,8 +44,16 @@ class Inbox:
             return behind()
 
     def close(self) -> None:
+        """Gazebo shuts down holding the GIL, and hangs if a callback is waiting for it."""
+        self._wait_for_quiet()
         for topic in _TYPES:
             self._node.unsubscribe(topic)
+        self._wait_for_quiet()
+
+    def _wait_for_quiet(self) -> None:
+        with self._arrival:
+            while self._arrival.wait(_QUIET):
+                pass
 
     def _receive(self, topic: str, message: Any) -> None:
         with self._arrival:
