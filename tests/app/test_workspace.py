@@ -10,7 +10,7 @@ from support import ROOT, run
 def test_colcon_builds_an_install_that_stands_without_the_sources(tmp_path):
     sources, install = tmp_path / "workspace", tmp_path / "install"
     unwanted = shutil.ignore_patterns(".*", "build", "install", "log", "*.egg-info", "__pycache__")
-    for folder in ("src", "launch", "worlds", "models", "config"):
+    for folder in ("src", "launch", "worlds", "models", "config", "policies"):
         shutil.copytree(ROOT / folder, sources / folder, symlinks=True, ignore=unwanted)
     for file in ("colcon.meta", "pyproject.toml"):
         shutil.copy(ROOT / file, sources)
@@ -22,8 +22,9 @@ def test_colcon_builds_an_install_that_stands_without_the_sources(tmp_path):
     assert os.access(install / "oa_rl_nodes/lib/oa_rl_nodes/control_agent", os.X_OK)
     script = (
         f'source install/setup.bash && "{sys.executable}" -c "import oa_rl_core; print(oa_rl_core)"'
-        " && oa-rl train --episodes 20 --out run"
+        " && oa-rl train --episodes 20 --out run && oa-rl eval pioneer3dx --episodes 1"
     )
     done = run(["bash", "-c", script], cwd=tmp_path)
     assert str(install) in done.stdout
-    assert (tmp_path / "run/report.html").is_file(), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "run/report.html").is_file()

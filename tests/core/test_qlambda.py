@@ -2,15 +2,17 @@ import dataclasses
 
 import numpy as np
 import pytest
-from support import free_poses
+from support import ROOT, free_poses
 
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import build_agent, follower
+from oa_rl_core.learning.learners import build_agent, follower, going_on_from
+from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.resizing import state_map
 from oa_rl_core.qlambda.mirror import Mirror
+from oa_rl_core.qlambda.recall import Recall
 from oa_rl_core.qlambda.returns import fill_returns
 from oa_rl_core.qlambda.store import CUT_SHORT, GOES_ON, TERMINAL, Steps, Store
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
@@ -116,8 +118,6 @@ def test_a_state_keeps_its_meaning_at_another_size(sectors, strips):
 
 @pytest.mark.parametrize("learner", ["sarsa", "qlambda"])
 def test_a_policy_transfers_to_more_sectors(learner, learned, trained):
-    from oa_rl_core.learning.policy import load_policy
-
     source = learned if learner == "qlambda" else load_policy(trained.policy)
     config = load_config(learner=learner, transfer="pt", perception={"sectors": 16})
     assert greedy_success(build_agent(config, source).policy()) > 60
@@ -150,3 +150,28 @@ def test_a_policy_with_a_tensor_missing_is_refused(learned):
     tensors = {name: array for name, array in learned.tensors.items() if name != "second.bias"}
     with pytest.raises(InputError, match="do not match"):
         follower(load_config(), dataclasses.replace(learned, tensors=tensors))
+
+
+def test_recall_holds_fading_averages_of_one_episode():
+    recall = Recall(np.array([0.5], np.float32))
+    first, second = np.array([[1, 0], [0, 4]], np.float32)
+    assert recall.take_in(first).tolist() == [[1, 0], [1, 0]]
+    assert recall.after(second).tolist() == recall.take_in(second).tolist() == [[0, 4], [0.5, 2]]
+    recall.clear()
+    assert recall.after(first).tolist() == [[1, 0], [1, 0]]
+
+
+def test_the_shipped_policy_is_what_its_config_makes_and_crosses_unseen_worlds():
+    policy, config = load_policy("pioneer3dx"), load_config(ROOT / "config/pioneer3dx.yaml")
+    assert policy.task_settings() == build_agent(config).policy().task_settings()
+    assert policy.episodes == config.episodes
+    assert greedy_success(policy) >= 95
+
+
+@pytest.mark.parametrize("file", ["pioneer3dx", ROOT / "tests/data/pioneer3dx.safetensors"])
+def test_going_on_gently_keeps_what_was_learned(file):
+    policy = load_policy(file)
+    config = going_on_from(evaluation_config(policy, episodes=20), file)
+    play(Job(config, agent := build_agent(config, policy)))
+    assert agent.policy().episodes == policy.episodes + 20
+    assert greedy_success(agent.policy()) > 90

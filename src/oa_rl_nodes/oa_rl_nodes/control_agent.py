@@ -104,13 +104,16 @@ class ControlAgent(Shell):
             self.is_done = not self._job.remaining
 
     def _act(self, state: Singles, report: DiagnosticArray) -> None:
-        self._action = self._job.agent.act(state)
+        agent = self._job.agent
+        # Before it acts, since an agent that recalls would otherwise see the state twice.
+        values = agent.values(state) if self._values.get_subscription_count() else None
+        self._action = agent.act(state)
         velocity = self._config.robot.velocity(*self._config.actions[self._action])
         assert self._send
         self._send(command_message(report.header.stamp, *velocity))
-        if self._values.get_subscription_count():
-            self._values.publish(Float32MultiArray(data=self._job.agent.values(state).tolist()))
-        if self._reasons.get_subscription_count() and (reason := self._job.agent.reason(state)):
+        if values is not None:
+            self._values.publish(Float32MultiArray(data=values.tolist()))
+        if self._reasons.get_subscription_count() and (reason := agent.reason(state)):
             self._reasons.publish(String(data=reason))
 
     def _state(self, sectors: LaserScan, strips: Image, status: Status) -> Singles:
