@@ -73,8 +73,9 @@ def test_several_policies_share_the_smallest_table_of_actions(network, trained):
 
 
 def test_policies_that_never_agree_have_no_rules(rules):
+    tensors = rules.tensors | {"actions": (rules.tensors["actions"] + 1) % 3}
     with pytest.raises(InputError, match="agree on nothing"):
-        abstract([rules, misleading(rules)], QUICK, 0)
+        abstract([rules, dataclasses.replace(rules, tensors=tensors)], QUICK, 0)
 
 
 def test_the_goals_bearing_is_positive_on_the_left():

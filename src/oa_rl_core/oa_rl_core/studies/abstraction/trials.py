@@ -38,9 +38,17 @@ class Scenario(BaseModel):
 
 
 def misleading(rules: Policy) -> Policy:
-    """The same rules, each with the next action in place of its own."""
-    actions = (rules.tensors["actions"] + 1) % len(rules.task.actions)
-    return dataclasses.replace(rules, tensors=rules.tensors | {"actions": actions})
+    """The same rules with their actions exchanged, in the worst of several ways.
+
+    One fixed exchange will not do: a robot that turns the wrong way often arrives all the same.
+    """
+    own, count = rules.tensors["actions"].astype(np.int64), len(rules.task.actions)
+    exchanges = [(shift + sign * own) % count for shift in range(count) for sign in (1, -1)][1:]
+    candidates = [
+        dataclasses.replace(rules, tensors=rules.tensors | {"actions": actions.astype(np.float32)})
+        for actions in exchanges
+    ]
+    return min(candidates, key=lambda candidate: goal_pct(candidate, INITIAL_EPISODES, 0))
 
 
 def _own_episodes_to(trial: Trial, threshold_pct: float) -> float:
@@ -54,16 +62,18 @@ def _own_episodes_to(trial: Trial, threshold_pct: float) -> float:
 def pioneer_trial(study: AbstractionStudy, seed: int, open_simulator: OpenSimulator) -> Scenario:
     _, network = run_trial(study.source.with_changes(seed=seed), None, open_simulator)
     rules = abstract([network], study.target.abstraction, seed)
+    bad_rules = misleading(rules)
     fresh_seed = seed ^ 1 << 62  # Of episodes that nothing was learned from.
     result = Scenario(
         measures={
             "prototypes": len(rules.tensors["actions"]),
             "network_pct": goal_pct(network, SCORING_EPISODES, fresh_seed),
             "rules_pct": goal_pct(rules, SCORING_EPISODES, fresh_seed),
+            "bad_rules_pct": goal_pct(bad_rules, INITIAL_EPISODES, fresh_seed),
         },
         curves={},
     )
-    for arm, source in (("scratch", None), ("guided", rules), ("misled", misleading(rules))):
+    for arm, source in (("scratch", None), ("guided", rules), ("misled", bad_rules)):
         config = study.target.with_changes(seed=seed, transfer="abstract" if source else "none")
         trial, policy = run_trial(config, source, open_simulator)
         history, needed = trial.history, episodes_to(trial, study.threshold_pct)
