@@ -1,7 +1,7 @@
 # The four operations of Faudzi (2015), in the maze and on the Pioneer.
 name: Policy abstraction
 protocol: abstraction
-# Seeds that played no part in choosing the method or its settings.
+# Not the seeds that the settings were chosen on.
 scenarios: [14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27]
 pioneer:
   source: {actions: 3, replay: true, episodes: 1500}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oa_rl_core.abstraction.codebook import Codebook, Examples, learn
-from oa_rl_core.arrays import Doubles
+from oa_rl_core.arrays import Doubles, Singles
 
 _RATE = 0.1
 _MOST_UPDATES = 8000  # In a round.
@@ -24,6 +24,11 @@ def seed_codebook(examples: Examples) -> Codebook:
     return Codebook(means, actions, np.full(features, 1 / features, np.float32))
 
 
+def with_prototype(book: Codebook, place: Singles, action: int) -> Codebook:
+    prototypes = np.vstack([book.prototypes, place])
+    return Codebook(prototypes, np.append(book.actions, action), book.relevances.copy())
+
+
 def add(book: Codebook, examples: Examples, rng: np.random.Generator) -> Codebook:
     """Draw an error by its cost, and put a prototype amid the errors of its kind."""
     winners, best = book.winners(examples.inputs), examples.regrets.argmin(axis=1)
@@ -34,11 +39,7 @@ def add(book: Codebook, examples: Examples, rng: np.random.Generator) -> Codeboo
     alike = (winners == winners[drawn]) & (best == best[drawn]) & (costs > 0)
     # Half-way to the drawn one, since the mean of scattered errors may lie among other examples.
     place = (examples.inputs[alike].mean(axis=0) + examples.inputs[drawn]) / 2
-    return Codebook(
-        np.vstack([book.prototypes, place]),
-        np.append(book.actions, best[drawn]),
-        book.relevances.copy(),
-    )
+    return with_prototype(book, place, best[drawn])
 
 
 def delete(book: Codebook, examples: Examples, most: int) -> Codebook:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oa_rl_core.abstraction.codebook import Codebook, Examples, agreed, joined, labelled
-from oa_rl_core.abstraction.lvq import fit
+from oa_rl_core.abstraction.lvq import fit, regret, with_prototype
 from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.maze.layouts import ACTIONS, AT_GOAL, MAX_STEPS, Maze, steps_to_goal
 
@@ -21,6 +22,21 @@ def _most_prototypes(maze: Maze) -> int:
     return len(maze.views) // _STATES_PER_PROTOTYPE
 
 
+def _lost_views(maze: Maze, book: Codebook, arrives: NDArray[np.bool_]) -> Integers:
+    """The view from each pose that the table arrives from, and the rules do not."""
+    return maze.state_of[arrives & np.isinf(steps_to_goal(maze, book.decide(maze.views)))]
+
+
+def _mend(maze: Maze, book: Codebook, examples: Examples, arrives: NDArray[np.bool_]) -> Codebook:
+    """Put prototypes right on the wrong turns of lost starts, which training may never separate."""
+    while len(book.actions) < _most_prototypes(maze):
+        lost = _lost_views(maze, book, arrives)
+        if not len(wrong := lost[regret(book, examples)[lost] > 0]):
+            break
+        book = with_prototype(book, maze.views[wrong[0]], int(examples.regrets[wrong[0]].argmin()))
+    return book
+
+
 def abstract_table(maze: Maze, actions: Integers, rng: np.random.Generator) -> Codebook:
     """Fit rules to a table's best actions, until they arrive from every start that it does.
 
@@ -30,15 +46,15 @@ def abstract_table(maze: Maze, actions: Integers, rng: np.random.Generator) -> C
     arrives, sooner = np.isfinite(steps), np.append(steps, 0)[maze.moves] < steps[:, None]
     regrets = np.zeros((len(maze.views), len(ACTIONS)), np.float32)
     np.maximum.at(regrets, maze.state_of[arrives], ~sooner[arrives])
-    examples, attempts = Examples(maze.views, regrets), list[tuple[int, Codebook]]()
+    examples, attempts = Examples(maze.views, regrets), list[Codebook]()
     for attempt in range(_MOST_ATTEMPTS):
-        start = attempts[-1][1] if attempt % _ATTEMPTS_PER_START else None
+        start = attempts[-1] if attempt % _ATTEMPTS_PER_START else None
         book = fit(examples, _most_prototypes(maze), _LVQ_ROUNDS, rng, start)
-        lost = int(np.isinf(steps_to_goal(maze, book.decide(maze.views))[arrives]).sum())
-        attempts.append((lost, book))
-        if not lost:
-            break
-    return min(attempts, key=lambda each: each[0])[1]
+        if not len(_lost_views(maze, book, arrives)):
+            return book
+        attempts.append(book)
+    mended = [_mend(maze, book, examples, arrives) for book in attempts]
+    return min(mended, key=lambda book: (len(_lost_views(maze, book, arrives)), len(book.actions)))
 
 
 def common_rules(
