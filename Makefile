@@ -30,9 +30,9 @@ lint: .venv/.lint
 
 gazebo: .gazebo/.ready
 
-bench: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
-	.venv/bin/python -m benchmarks.learning
-	.venv/bin/python -m benchmarks.study
+bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready)
+	for name in learning irsim_peer worlds commands study qlambda; do \
+		.venv/bin/python -m benchmarks.$$name || exit; done
 	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
 	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")
 
@@ -46,6 +46,10 @@ descriptions: .venv/.base
 
 .venv/.test: .venv/.base
 	$(PIP) --editable ".[test,colcon$(if $(ROS_WHEELS),$(comma)ros)]"
+	touch $@
+
+.venv/.bench: .venv/.test
+	$(PIP) --editable ".[bench]"
 	touch $@
 
 .venv/.lint: .venv/.base

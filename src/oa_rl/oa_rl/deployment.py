@@ -11,7 +11,6 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
-from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.robot.gate import AGENT, DEADLINES
 
 _UNENDING = 1_000_000
@@ -62,6 +61,7 @@ def _plan_on_driver(flags: Options) -> Plan:
 
 def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Plan, str]:
     """Return the plan, and the robot's namespace."""
+    from oa_rl_core.learning.learners import going_on_from
     from oa_rl_core.training.run import prepare_run
     from oa_rl_nodes.driver_link import bumper_topic
 
@@ -80,11 +80,7 @@ def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Pla
     config = plan.config.with_changes(sim="robot", world=world.with_changes(goal=goal))
     if not own.learn:
         return plan._replace(config=config), namespace
-    tensors = load_policy(plan.policy).tensors
-    # Small steps and little exploring: the thesis's first rates would undo what has been learned.
-    sarsa = {"hidden_units": len(tensors["hidden_bias"]), "gain": round(float(tensors["gain"]), 6)}
-    sarsa |= {"alpha": 0.003, "epsilon": 0.02}
-    config = config.with_changes(transfer="pt", source=plan.policy, sarsa=sarsa)
+    config = going_on_from(config, plan.policy)
     return with_bag(plan._replace(config=config, folder=prepare_run(config, out, say))), namespace
 
 

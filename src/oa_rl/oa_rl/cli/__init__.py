@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from oa_rl.cli import abstraction, robot, runs, studies
+from oa_rl.cli import abstraction, robot, runs, studies, worlds
 from oa_rl.startup import collect_garbage_seldom
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "resume": runs.resume,
     "eval": runs.evaluate,
     "show": runs.show,
+    "world": worlds.world,
     "study": studies.study,
     "compare": studies.compare,
     "abstract": abstraction.abstract,
