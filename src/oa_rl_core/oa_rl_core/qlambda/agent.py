@@ -53,9 +53,9 @@ class QLambdaAgent(Learner):
 
     @classmethod
     def gentle_settings(cls, policy: Policy) -> dict[str, Any]:
-        units, memory = len(policy.tensors["first.bias"]), policy.tensors["memory"].tolist()
-        shape = {"hidden_units": units, "memory": [round(decay, 6) for decay in memory]}
-        return {"qlambda": shape | {"rate": 0.0001, "epsilon": 0.02}}
+        shape = {key: policy.tensors[key].tolist() for key in ("reach", "memory")}
+        units = len(policy.tensors["first.bias"])
+        return {"qlambda": shape | {"hidden_units": units, "rate": 0.0001, "epsilon": 0.02}}
 
     @property
     def updates(self) -> int:
@@ -116,7 +116,8 @@ class QLambdaAgent(Learner):
 def _inherit(config: RunConfig, source: Policy, network: NearnessNetwork) -> None:
     theirs = NearnessNetwork.from_policy(source, config.perception)
     check_same("qlambda.hidden_units", theirs.first.out_features, config.qlambda.hidden_units)
-    check_same("qlambda.memory", *(f"{n.memory.numpy()}" for n in (theirs, network)))
+    for key in ("reach", "memory"):
+        check_same(f"qlambda.{key}", *(str(getattr(n, key).numpy()) for n in (theirs, network)))
     shared = {k: v for k, v in theirs.state_dict().items() if not k.startswith("output.")}
     network.load_state_dict(shared, strict=False)
     weights = network.output.weight, theirs.output.weight

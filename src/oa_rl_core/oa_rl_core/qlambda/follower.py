@@ -25,9 +25,8 @@ class Follower(Agent):
         return values_of(self._network, self._recall.after(state))
 
     def act(self, state: Singles, advised: int | None = None) -> int:
-        action = super().act(state, advised)
-        self._recall.take_in(state)
-        return action
+        recalled = self._recall.take_in(state)
+        return int(values_of(self._network, recalled).argmax()) if advised is None else advised
 
     def end_episode(self, outcome: Outcome) -> None:
         self._recall.clear()

@@ -29,24 +29,24 @@ class NearnessNetwork(nn.Module):
         memory: Sequence[float],
     ) -> None:
         super().__init__()
-        self._perception = perception
         inputs = (1 + len(memory)) * perception.state_size
         self.first, self.first_norm = nn.Linear(inputs, units), nn.LayerNorm(units)
         self.second, self.second_norm = nn.Linear(units, units), nn.LayerNorm(units)
         self.output = nn.Linear(units, actions)
         self.register_buffer("reach", torch.tensor(reach))
         self.register_buffer("memory", torch.tensor(memory, dtype=torch.float32))
+        self._is_sector = torch.arange(perception.state_size) < perception.sectors
+        self._scales = torch.where(self._is_sector, -perception.max_range / self.reach, 1.0)
+        self._scales[-2:] = _POWER_GAIN
 
     def inputs(self, rows: Tensor) -> Tensor:
-        sectors = self._perception.sectors
-        nearness = torch.exp(rows[..., :sectors] * (-self._perception.max_range / self.reach))
-        parts = nearness, rows[..., sectors:-2], rows[..., -2:] * _POWER_GAIN
-        return torch.cat(parts, -1).flatten(-2)
+        scaled = rows * self._scales
+        return torch.where(self._is_sector, scaled.exp(), scaled).flatten(-2)
 
     def from_inputs(self, inputs: Tensor) -> Tensor:
-        hidden = torch.relu(self.first_norm(self.first(inputs)))
-        values: Tensor = self.output(torch.relu(self.second_norm(self.second(hidden))))
-        return values
+        # Calling a module costs as much as its sums do for one state, so `forward` is called.
+        hidden = self.first_norm.forward(self.first.forward(inputs)).relu()
+        return self.output.forward(self.second_norm.forward(self.second.forward(hidden)).relu())
 
     def forward(self, rows: Tensor) -> Tensor:
         return self.from_inputs(self.inputs(rows))
@@ -57,7 +57,8 @@ class NearnessNetwork(nn.Module):
         theirs = policy.task.perception
         try:
             units, memory = len(policy.tensors["first.bias"]), policy.tensors["memory"].tolist()
-            network = cls(perception, len(policy.task.actions), units, 1.0, memory)
+            reach = float(policy.tensors["reach"])
+            network = cls(perception, len(policy.task.actions), units, reach, memory)
             by_row = policy.tensors["first.weight"].reshape(units, -1, theirs.state_size)
             weight = (by_row @ state_map(perception, theirs).T).reshape(units, -1)
             tensors = policy.tensors | {"first.weight": weight}

@@ -15,6 +15,8 @@ class Recall:
 
     def after(self, state: Singles) -> Singles:
         """The rows that `state` would make: itself, and then one average for each decay."""
+        if len(self._decays) == 1:
+            return np.array(state, np.float32, ndmin=2)
         earlier = state if self._rows is None else self._rows
         return np.asarray(self._decays * earlier + (1 - self._decays) * state, np.float32)
 
