@@ -11,16 +11,21 @@ PIP := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 IN_GAZEBO := "$(CONDA)" run $(if $(filter %/conda,$(CONDA)),--no-capture-output) --prefix ./.gazebo
 comma := ,
 
+# --require turns a skip into a failure: what has been installed must be tested.
+TEST := .venv/bin/python -m pytest --require=colcon $(if $(HAS_BINARIES),--require=ros)
+TEST_IN_GAZEBO := $(IN_GAZEBO) python -m pytest --require=ros --require=gazebo
+SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope
+
 .PHONY: train test lint gazebo bench descriptions
 
 train: .venv/.base
 	.venv/bin/oa-rl train --actions 6 --transfer pt_pr
 
-# --require turns a skip into a failure: what has been installed must be tested.
+# Tests of deadlines come last, with the machine to themselves.
 test: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
-	.venv/bin/python -m pytest --require=colcon $(if $(HAS_BINARIES),--require=ros) \
-		$(if $(HAS_GAZEBO),-m "not gazebo")
-	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m pytest --require=ros --require=gazebo -m gazebo)
+	$(TEST) $(SIDE_BY_SIDE) -m "not realtime $(if $(HAS_GAZEBO),and not gazebo)"
+	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO) $(SIDE_BY_SIDE) -m "gazebo and not realtime")
+	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO),$(TEST)) -m realtime
 
 lint: .venv/.lint
 	.venv/bin/ruff check .

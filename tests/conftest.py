@@ -11,6 +11,9 @@ from oa_rl_gazebo.bindings import find_gazebo
 
 # No test may reach a robot, or anything else beyond this machine.
 os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", GZ_IP="127.0.0.1")
+# Test processes run side by side, so each keeps to one core.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.update(LP_NUM_THREADS="0", OMP_NUM_THREADS="1")
 for variable in (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",

@@ -15,6 +15,8 @@ import yaml
 from support import OA_RL, episodes_written, run, running, train, wait_until
 
 from oa_rl.cli import main
+from oa_rl_core.abstraction.distillation import abstract
+from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.run import TRANSFERS, load_config
 from oa_rl_core.errors import RunError
 from oa_rl_core.learning.policy import load_policy
@@ -22,7 +24,7 @@ from oa_rl_core.runs.checkpoint import read_checkpoint
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.training.job import play
 from oa_rl_core.training.recording import TrainingJob
-from oa_rl_core.training.run import prepare_run
+from oa_rl_core.training.run import checked_source, prepare_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork")
 STOPS = (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL)
@@ -52,17 +54,27 @@ def assert_same_files(ours, theirs):
         assert (ours / name).read_bytes() == (theirs / name).read_bytes(), name
 
 
+@pytest.fixture(scope="module")
+def rules(trained, tmp_path_factory):
+    file = tmp_path_factory.mktemp("rules") / "rules.safetensors"
+    policy = abstract([load_policy(trained.source)], AbstractionSettings(rounds=1), seed=0)
+    file.write_bytes(policy.to_bytes())
+    return file
+
+
 @pytest.mark.parametrize("transfer", TRANSFERS)
 @pytest.mark.parametrize("learner", SETTINGS)
-def test_stops_at_random_times_change_nothing(learner, transfer, tmp_path, capsys):
+def test_stops_at_random_times_change_nothing(learner, transfer, rules, tmp_path, capsys):
     settings = SETTINGS[learner] | {"learner": learner, "transfer": transfer}
     if transfer == "abstract":  # Its wrapper takes SARSA out of the compiled loop.
-        settings["episodes"] = min(settings["episodes"], 400)
+        settings |= {"episodes": min(settings["episodes"], 400), "source": rules}
     config = load_config(
-        **settings, replay=transfer == "pt", source_training={"seeds": 1, "episodes": 20}
+        **settings,
+        replay=transfer == "pt",
+        source_training={"seeds": 1, "episodes": 20},
     )
     whole = train(config, tmp_path / "whole")
-    (folder := RunFolder(tmp_path / "stopped")).create(config)
+    (folder := RunFolder(tmp_path / "stopped")).create(config, checked_source(config))
     chance = random.Random(f"{learner} {transfer}")
     for stop in STOPS:
         size, process = episodes_bytes(folder), forked("resume", folder.path)

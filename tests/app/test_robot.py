@@ -18,7 +18,7 @@ from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.tables import read_rows
 from oa_rl_core.training.run import prepare_run
 
-pytestmark = pytest.mark.ros
+pytestmark = [pytest.mark.ros, pytest.mark.realtime]
 NO_OBSTACLES = {"goal": {"at": [0, 0], "radius": 0.2}, "starts": [[-7, 0]]}
 
 

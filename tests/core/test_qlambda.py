@@ -175,3 +175,8 @@ def test_going_on_gently_keeps_what_was_learned(file):
     play(Job(config, agent := build_agent(config, policy)))
     assert agent.policy().episodes == policy.episodes + 20
     assert greedy_success(agent.policy()) > 90
+
+
+def test_a_file_in_another_folder_can_name_the_shipped_policy(tmp_path):
+    (tmp_path / "run.yaml").write_text("{transfer: pr, source: pioneer3dx}")
+    assert load_policy(load_config(tmp_path / "run.yaml").source).kind == "qlambda"

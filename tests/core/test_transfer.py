@@ -68,6 +68,7 @@ def test_new_output_units_can_be_the_mean_or_random(name):
     [
         ({"actions": 6}, "6 actions, more than"),
         ({"perception": {"max_range": 4}}, "perception.max_range 4"),
+        ({"perception": {"goal_from": "odometry"}}, "goal_from odometry"),
         ({"sarsa": {"hidden_units": 8}}, "hidden_units 8"),
         ({"sarsa": {"gain": 1}}, "gain 1"),
     ],

@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 from support import free_poses, mixed_task
 
+from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.simulation.interface import View
 from oa_rl_core.task.environment import perceive
 from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
-from oa_rl_core.training.job import play
+from oa_rl_core.training.job import Job, play
 from oa_rl_gazebo.simulator import GazeboSimulator
 
 pytestmark = pytest.mark.gazebo
@@ -94,8 +95,10 @@ class TestThesisWorld(InGazebo):
             ends.append([gazebo.step(0.24, 0.5).pose for _ in range(10)][-1])
         assert ends[0] == pytest.approx(ends[1], abs=1e-5)
 
-    def test_an_embedded_policy_scores_within_5_points_over_300_episodes(self, gazebo, trained):
-        policy, scores = load_policy(trained.policy), []
+    def test_an_embedded_policy_scores_within_5_points_over_300_episodes(self, gazebo):
+        config = load_config(learner="qlambda", episodes=500)
+        play(Job(config, agent := build_agent(config)))
+        policy, scores = agent.policy(), []
         for simulator in (None, gazebo):
             play(
                 job := EvaluationJob(evaluation_config(policy, episodes=300, seed=7), policy),
@@ -104,6 +107,7 @@ class TestThesisWorld(InGazebo):
             scores.append(job.result()["goal_pct"])
         print(f"embedded {scores[0]:.1f}%, Gazebo {scores[1]:.1f}%")
         assert abs(scores[0] - scores[1]) <= 5
+        assert scores[1] >= 97
 
     def test_a_second_gazebo_in_the_process_is_refused(self, gazebo):
         with pytest.raises(RunError, match="one Gazebo at a time"):

@@ -74,7 +74,7 @@ def abstract(runs: list[str], out: str | None, prototypes: str | None, seed: str
         "page": str(page),
     }
     if ours < min(theirs) - _NOTABLE_LOSS:
-        to_stderr("The rules do worse than their source; try more --prototypes or another --seed")
+        to_stderr("The rules do worse than their source; try another --seed, or deploy the source")
     lines = [f"{rank:>3}. {sentence}" for rank, sentence in enumerate(rules.sentences, 1)]
     lines.append(
         f"{len(lines)} prototypes reach the goal in {ours:.1f}% of {_SCORING_EPISODES:,} episodes; "

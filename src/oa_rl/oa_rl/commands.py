@@ -1,4 +1,4 @@
-"""What the command line's commands do."""
+"""What `oa-rl train`, `resume`, `eval` and `show` do."""
 
 import contextlib
 from collections.abc import Callable
@@ -15,8 +15,10 @@ from oa_rl.plans import (
 )
 from oa_rl.processes import run_graph
 from oa_rl.simulators import open_simulator
-from oa_rl_core.errors import RunError
+from oa_rl_core.config.files import user_path
+from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.runs.measures import summarise
 from oa_rl_core.runs.progress import show_progress, to_stderr
 from oa_rl_core.signals import interrupt_once
@@ -75,3 +77,19 @@ def evaluate(options: Options) -> dict[str, Any]:
             plan,
             lambda: EvaluationJob(plan.config, load_policy(options["policy"]), show_progress()),
         )
+
+
+def show(options: Options) -> str:
+    from oa_rl_core.reports.animation import animate
+
+    flags = dict(options)
+    out = flags.pop("out")
+    plan = plan_evaluation(flags)
+    assert plan.policy
+    given = user_path(options["policy"])  # A shipped policy's goes in the working folder.
+    beside = given / "animation.gif" if given.is_dir() else given.with_suffix(".gif")
+    target = user_path(out) if out else beside
+    if target.suffix.lower() != ".gif":
+        raise InputError(f"out: give a file that ends in .gif; got {out!r}")
+    write_atomically(target, animate(plan.config, load_policy(plan.policy)))
+    return f"Animation: {target}"

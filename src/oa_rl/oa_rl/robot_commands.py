@@ -1,27 +1,22 @@
-"""What `oa-rl rehearse`, `oa-rl colour` and `oa-rl show` do."""
+"""What `oa-rl rehearse` and `oa-rl colour` do."""
 
 import json
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
+from oa_rl.cli.common import Printed
 from oa_rl.deployment import plan_rehearsal
 from oa_rl.graph import rehearsal_graph
-from oa_rl.plans import Options, check_ros_is_installed, plan_evaluation
+from oa_rl.plans import Options, check_ros_is_installed
 from oa_rl.processes import run_graph
 from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import InputError, RunError, naming
-from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.perception.blob import pick_colour
 from oa_rl_core.perception.goal import colour_mask
-from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.signals import interrupt_once
-
-Printed = tuple[dict[str, Any], list[str]]
-_MOST_FRAMES = 2000
 
 
 def rehearse(options: Options) -> Printed:
@@ -51,20 +46,3 @@ def colour(photo: str) -> Printed:
         f"goal: {{hsv_low: {low}, hsv_high: {high}}}",
     ]
     return {"hsv_low": low, "hsv_high": high, "selected_pct": share}, lines
-
-
-def show(options: Options) -> str:
-    from oa_rl_core.reports.animation import animate
-
-    flags = dict(options)
-    out, plan = flags.pop("out"), plan_evaluation({k: v for k, v in flags.items() if k != "out"})
-    assert plan.policy
-    if plan.config.episodes * plan.config.rules.max_steps > _MOST_FRAMES:
-        raise InputError(f"episodes: that could pass the limit of {_MOST_FRAMES:,} frames")
-    given = user_path(options["policy"])  # A shipped policy's goes in the working folder.
-    beside = given / "animation.gif" if given.is_dir() else given.with_suffix(".gif")
-    target = user_path(out) if out else beside
-    if target.suffix.lower() != ".gif":
-        raise InputError(f"out: give a file that ends in .gif; got {out!r}")
-    write_atomically(target, animate(plan.config, load_policy(plan.policy)))
-    return f"Animation: {target}"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 # A closed terminal is a request to stop too, except under nohup.
 _HANG_UP = () if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else (signal.SIGHUP,)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, *_HANG_UP)
-_PARENT = "OA_RL_PARENT"
+_PARENT, _FIRST_PARENT = "OA_RL_PARENT", os.getppid()
 
 
 def parent_environment() -> dict[str, str]:
@@ -19,13 +19,13 @@ def parent_environment() -> dict[str, str]:
 
 def is_orphaned() -> bool:
     """Whether the process that gave this one its `parent_environment` has gone."""
-    parent = int(os.environ.get(_PARENT, os.getppid()))
+    if _PARENT not in os.environ:
+        return False
     try:
-        if parent != os.getppid():  # Gone; or a debugger stands between.
-            os.kill(parent, 0)
+        os.kill(int(os.environ[_PARENT]), 0)  # It may have gone before this module was imported.
     except OSError:
         return True
-    return False
+    return os.getppid() != _FIRST_PARENT
 
 
 @contextmanager

@@ -105,6 +105,6 @@ def show(
 ) -> None:
     """Make an animated GIF of a policy's greedy episodes."""
     options = {name: value for name, value in locals().items() if name in HELP}
-    from oa_rl import robot_commands
+    from oa_rl import commands
 
-    print(robot_commands.show(options))
+    print(commands.show(options))

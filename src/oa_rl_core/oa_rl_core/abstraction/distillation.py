@@ -6,7 +6,6 @@ rules drive as well, and the policy is asked what it would have done, above all 
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -16,12 +15,12 @@ from oa_rl_core.abstraction.features import features_of
 from oa_rl_core.abstraction.lvq import fit
 from oa_rl_core.abstraction.rules import Matcher, rule_policy
 from oa_rl_core.abstraction.wording import conditions
-from oa_rl_core.arrays import Singles
+from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.agent import Agent
-from oa_rl_core.learning.learners import own_follower
+from oa_rl_core.learning.learners import follower
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.measures import percent
@@ -55,9 +54,14 @@ def check_alike(first: Policy, other: Policy) -> None:
             raise InputError(f"its {name} differs from that of the first policy")
 
 
-def _best_action(agent: Agent, state: Singles) -> int:
-    """Unlike `act`, this needs no episode to be under way."""
-    return int(agent.values(state).argmax())
+def _labels(agent: Agent, driven: Drive) -> Integers:
+    """The agent's choice at each decision, met in order, since it may recall the earlier ones."""
+    labels = []
+    for state, steps_left in zip(driven.states, driven.steps_left, strict=True):
+        labels.append(agent.act(state))
+        if steps_left == 1:
+            agent.abandon_episode()
+    return np.array(labels, np.int64)
 
 
 class _Panel:
@@ -67,25 +71,32 @@ class _Panel:
         tasks = [TaskConfig.parse(source.task_settings()) for source in sources]
         self.task = min(tasks, key=lambda task: len(task.actions))
         self.tasks = list(dict.fromkeys(t.with_changes(actions=self.task.actions) for t in tasks))
-        self._agents, self._rng = list(map(own_follower, sources)), rng
+        self._own_tasks, self._rng = tasks, rng
+        # Each must be able to sit through the longest episode of any task.
+        longest = max((task.rules for task in tasks), key=lambda rules: rules.max_steps)
+        self._agents = [follower(evaluation_config(s, rules=longest), s) for s in sources]
         self._actions = [map_actions(task.actions, self.task.actions) for task in tasks]
 
-    def own_states(self, seed: int) -> Singles:
+    def own_driving(self, seed: int) -> Drive:
         episodes = math.ceil(_PRACTICE_EPISODES / len(self._agents))
         drives = [
-            drive([agent.policy().task], partial(_best_action, agent), episodes, seed)
-            for agent in self._agents
+            drive([task], agent.act, episodes, seed, agent.abandon_episode)
+            for agent, task in zip(self._agents, self._own_tasks, strict=True)
         ]
-        return np.concatenate([each.states for each in drives])
+        return Drive._make(map(np.concatenate, zip(*drives, strict=True)))
 
-    def ask(self, states: Singles, most: int) -> Examples:
-        asked = states[self._rng.permutation(len(states))[:most]]
-        opinions = [
-            [actions[_best_action(agent, state)] for state in asked]
-            for agent, actions in zip(self._agents, self._actions, strict=True)
-        ]
-        features = features_of(self.task, asked)
-        return agreed(features, np.array(opinions, np.int64), len(self.task.actions))
+    def ask(self, driven: Drive, most: int, *subsets: np.ndarray) -> Examples:
+        """About up to `most` of the states, and as many again of each subset of them."""
+        opinions = np.array(
+            [
+                np.take(actions, _labels(agent, driven))
+                for agent, actions in zip(self._agents, self._actions, strict=True)
+            ]
+        )
+        pools = np.arange(len(driven.states)), *map(np.flatnonzero, subsets)
+        asked = np.concatenate([self._rng.permutation(pool)[:most] for pool in pools])
+        features = features_of(self.task, driven.states[asked])
+        return agreed(features, opinions[:, asked], len(self.task.actions))
 
     def let_drive(self, book: Codebook, episodes: int, seed: int) -> Drive:
         each = math.ceil(episodes / len(self.tasks))
@@ -107,7 +118,7 @@ def abstract(sources: Sequence[Policy], settings: AbstractionSettings, seed: int
     exam_seed, first_seed, *seeds = rng.integers(2**32, 2**62, size=settings.rounds + 2).tolist()
     aim = np.mean([goal_pct(source, _EXAM_EPISODES, exam_seed) for source in sources])
     aim += _MARGIN * (100 - aim)
-    examples = panel.ask(panel.own_states(first_seed), _FIRST_EXAMPLES)
+    examples = panel.ask(panel.own_driving(first_seed), _FIRST_EXAMPLES)
     if not len(examples.inputs):
         raise InputError("the policies agree on nothing, so they have no rule in common")
     book = best = fit(examples, settings.prototypes, _FIRST_LVQ_ROUNDS, rng)
@@ -122,8 +133,7 @@ def abstract(sources: Sequence[Policy], settings: AbstractionSettings, seed: int
             if percent(exam.outcomes) > percent(best_exam.outcomes):
                 best, best_exam = book, exam
         doomed = (practice.endings != Outcome.GOAL) & (practice.steps_left <= _STEPS_BEFORE_FAILURE)
-        lessons = (panel.ask(s, _NEW_EXAMPLES) for s in (practice.states, practice.states[doomed]))
-        examples = joined(examples, *lessons)
+        examples = joined(examples, panel.ask(practice, _NEW_EXAMPLES, doomed))
         book = fit(examples, settings.prototypes, _LVQ_ROUNDS, rng, book)
     episodes = sum(source.episodes for source in sources)
     return _finish(panel.task, best, best_exam.states, episodes)

@@ -20,7 +20,11 @@ class Drive(NamedTuple):
 
 
 def drive(
-    tasks: list[TaskConfig], choose: Callable[[Singles], int], episodes: int, seed: int
+    tasks: list[TaskConfig],
+    choose: Callable[[Singles], int],
+    episodes: int,
+    seed: int,
+    after_episode: Callable[[], None] = lambda: None,
 ) -> Drive:
     """In each task, the episodes that an evaluation with that seed would play."""
     states: list[Singles] = []
@@ -33,6 +37,7 @@ def drive(
                 states.append(state)
                 poses.append(info["pose"])
                 state, _, terminated, truncated, info = environment.step(choose(state))
+            after_episode()
             outcomes.append(Outcome[info["outcome"].upper()].value)
             lengths.append(len(states) - first)
     steps_left = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(states))

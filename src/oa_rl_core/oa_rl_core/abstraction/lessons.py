@@ -13,7 +13,7 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.learning.decisions import Mind
 from oa_rl_core.learning.forward import activate, q_value
 from oa_rl_core.learning.schedule import rate_after
-from oa_rl_core.learning.update import Learner, update
+from oa_rl_core.learning.update import TracedNetwork, update
 from oa_rl_core.streams import Stream, Streams, below
 
 _CAPACITY = 4000
@@ -39,13 +39,15 @@ def blank_notebook(state_size: int) -> Notebook:
 
 
 @compiled
-def _move_value(learner: Learner, state: Singles, action: int, target: float, alpha: float) -> None:
+def _move_value(
+    learner: TracedNetwork, state: Singles, action: int, target: float, alpha: float
+) -> None:
     learner.traces.flat[:] = 0
     update(learner, state, action, target, 0.0, alpha)
 
 
 @compiled
-def _teach_one(learner: Learner, state: Singles, advised: int, alpha: float) -> None:
+def _teach_one(learner: TracedNetwork, state: Singles, advised: int, alpha: float) -> None:
     network = learner.network
     activate(network, state)
     ours, rival, theirs = float(q_value(network, advised)), advised, -np.inf

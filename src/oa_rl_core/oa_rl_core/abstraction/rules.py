@@ -9,9 +9,8 @@ from oa_rl_core.arrays import Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.agent import Agent
-from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.policy import RULES, Policy
 
-KIND = "lvq"
 _PRINTABLE = range(32, 127)
 
 
@@ -21,7 +20,7 @@ def rule_policy(task: TaskConfig, book: Codebook, conditions: list[str], episode
     codes = np.array([list(words.ljust(width).encode("ascii")) for words in conditions])
     arrays = book._asdict() | {"conditions": codes}
     return Policy(
-        KIND, task, {k: array.astype(np.float32) for k, array in arrays.items()}, episodes
+        RULES, task, {k: array.astype(np.float32) for k, array in arrays.items()}, episodes
     )
 
 

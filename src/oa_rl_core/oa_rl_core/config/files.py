@@ -77,6 +77,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return {lower_case(key): value for key, value in content.items()}
 
 
+def shipped_policies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((DATA / "policies").glob("*.safetensors"))}
+
+
 def find_description(name: str | Path, shipped_in: str, relative_to: Path = Path()) -> Path:
     """Resolve the name of a shipped world or robot, or else a path to a user's own."""
     shipped = {path.stem: path for path in sorted((DATA / shipped_in).glob("*.yaml"))}

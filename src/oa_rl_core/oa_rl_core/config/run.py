@@ -7,7 +7,7 @@ import yaml
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from oa_rl_core.config.abstraction import AbstractionSettings
-from oa_rl_core.config.files import find_description, read_yaml, user_path
+from oa_rl_core.config.files import find_description, read_yaml, shipped_policies, user_path
 from oa_rl_core.config.learning import (
     AdaptiveSettings,
     QLambdaSettings,
@@ -146,7 +146,9 @@ def anchor_paths(values: dict[str, Any], file: Path) -> dict[str, Any]:
     """Make the paths that `file` gives relative to its own folder."""
     anchored = dict(values)
     if isinstance(values.get("source"), str):
-        anchored["source"] = file.parent / user_path(values["source"])
+        beside = file.parent / user_path(values["source"])
+        is_shipped = lower_case(values["source"]) in shipped_policies() and not beside.exists()
+        anchored["source"] = values["source"] if is_shipped else beside
     for key, (_, shipped_in) in DESCRIPTIONS.items():
         if isinstance(values.get(key), str):
             with naming(f"{file}: {key}"):

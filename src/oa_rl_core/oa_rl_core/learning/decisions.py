@@ -17,14 +17,14 @@ from oa_rl_core.learning.replay import (
 )
 from oa_rl_core.learning.reuse import SOURCE, Tally, choose_driver, count_episode
 from oa_rl_core.learning.schedule import Schedule, rate_after
-from oa_rl_core.learning.update import Learner
+from oa_rl_core.learning.update import TracedNetwork
 from oa_rl_core.streams import Stream, Streams, below, uniform
 
 UNADVISED = -1
 
 
 class Mind(NamedTuple):
-    learner: Learner
+    learner: TracedNetwork
     learns: bool
     alpha: Schedule
     epsilon: Schedule

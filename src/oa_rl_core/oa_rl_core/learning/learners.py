@@ -8,7 +8,7 @@ from oa_rl_core.errors import InputError, suggest
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent, Learner
 from oa_rl_core.learning.network import KIND as SARSA
-from oa_rl_core.learning.policy import Policy, load_policy
+from oa_rl_core.learning.policy import RULES, Policy, load_policy
 from oa_rl_core.learning.reusing import ReusingAgent
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.learning.transfer import check_source
@@ -27,7 +27,10 @@ def find_learner(name: str) -> type[Learner]:
         points |= {point.name.lower(): point for point in entry_points(group=ENTRY_POINTS)}
     if name not in points:
         raise InputError(f"learner: {name!r} is not installed; {suggest(name, list(points))}")
-    learner = points[name].load()
+    try:
+        learner = points[name].load()
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"learner: {points[name].value} does not load: {error}") from None
     if not (isinstance(learner, type) and issubclass(learner, Learner)):
         raise InputError(f"learner: {points[name].value} must be a subclass of Learner")
     return learner
@@ -35,7 +38,7 @@ def find_learner(name: str) -> type[Learner]:
 
 def follower(config: RunConfig, policy: Policy) -> Agent:
     """An agent that follows `policy`, and neither explores nor learns."""
-    if policy.kind == "lvq":
+    if policy.kind == RULES:
         from oa_rl_core.abstraction.rules import RuleAgent  # noqa: PLC0415  It imports this.
 
         return RuleAgent(config, policy)
@@ -50,7 +53,7 @@ def own_follower(policy: Policy) -> Agent:
 def going_on_from(config: RunConfig, policy_file: Path) -> RunConfig:
     """The settings with which a policy's own learner goes on from it, gently."""
     policy = load_policy(policy_file)
-    if policy.kind == "lvq":
+    if policy.kind == RULES:
         raise InputError("learn: rules do not learn on a robot; deploy the policy they came from")
     settings = find_learner(policy.kind).gentle_settings(policy)
     return config.with_changes(learner=policy.kind, transfer="pt", source=policy_file, **settings)
@@ -73,9 +76,9 @@ def build_agent(config: RunConfig, source: Policy | None = None) -> Agent:
     if config.transfer == "adaptive":
         return AdaptiveAgent(config, source, _reusing)
     if source and config.transfer == "abstract":
-        from oa_rl_core.abstraction.guidance import guided  # noqa: PLC0415  It imports this.
+        from oa_rl_core.abstraction.guidance import GuidedAgent  # noqa: PLC0415  Circular.
 
-        return guided(config, find_learner(config.learner)(config), source)
+        return GuidedAgent(config, find_learner(config.learner)(config), source)
     if config.reuses_source:
         return _reusing(config, source)
     return find_learner(config.learner)(config, source)

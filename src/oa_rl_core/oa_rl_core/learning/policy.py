@@ -10,11 +10,12 @@ import safetensors
 import safetensors.numpy
 
 from oa_rl_core.arrays import Singles
-from oa_rl_core.config.files import DATA, user_path
+from oa_rl_core.config.files import shipped_policies, user_path
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 
 POLICY_FORMAT = 1
+RULES = "lvq"  # The one kind of policy that no learner makes.
 POLICY_FILE = "policy.safetensors"
 _METADATA_KEY = "oa_rl"
 
@@ -46,10 +47,6 @@ class Policy:
         }
         # One key, because several are written in any order and equal runs would differ in bytes.
         return safetensors.numpy.save(self.tensors, {_METADATA_KEY: json.dumps(description)})
-
-
-def shipped_policies() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((DATA / "policies").glob("*.safetensors"))}
 
 
 def find_policy(policy_or_run: str | Path) -> Path:

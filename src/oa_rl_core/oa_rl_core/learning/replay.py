@@ -8,7 +8,7 @@ from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.jit import compiled
 from oa_rl_core.learning.forward import activate, q_value
-from oa_rl_core.learning.update import Learner, update
+from oa_rl_core.learning.update import TracedNetwork, update
 from oa_rl_core.streams import Stream, Streams, below
 
 CURRENT = 0  # The slot of the episode under way. Stored episodes follow it.
@@ -55,7 +55,7 @@ def write_step(memory: Memory, slot: int, step: int, state: Singles, action: int
 
 @compiled
 def learn_step(
-    learner: Learner, memory: Memory, slot: int, step: int, next_value: float, alpha: float
+    learner: TracedNetwork, memory: Memory, slot: int, step: int, next_value: float, alpha: float
 ) -> None:
     state, action = memory.states[slot, step], memory.actions[slot, step]
     update(learner, state, action, memory.rewards[slot, step], next_value, alpha)
@@ -74,7 +74,7 @@ def store_episode(memory: Memory, earlier_episodes: int, streams: Streams) -> No
 
 
 @compiled
-def replay_episode(learner: Learner, memory: Memory, slot: int, alpha: float) -> None:
+def replay_episode(learner: TracedNetwork, memory: Memory, slot: int, alpha: float) -> None:
     """Learn from an episode's first step on, with fresh traces and its stored next actions."""
     learner.traces.flat[:] = 0
     length = memory.lengths[slot]
@@ -87,7 +87,9 @@ def replay_episode(learner: Learner, memory: Memory, slot: int, alpha: float) ->
 
 
 @compiled
-def replay(learner: Learner, memory: Memory, episodes: int, alpha: float, streams: Streams) -> None:
+def replay(
+    learner: TracedNetwork, memory: Memory, episodes: int, alpha: float, streams: Streams
+) -> None:
     """Replay stored episodes in a random order, none twice."""
     order = memory.order[:episodes]
     for index in range(len(order)):

@@ -8,7 +8,7 @@ import torch
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, RunError
-from oa_rl_core.learning import decisions, update
+from oa_rl_core.learning import decisions
 from oa_rl_core.learning.agent import Learner, Snapshot
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.network import KIND, QNetwork
@@ -17,6 +17,7 @@ from oa_rl_core.learning.replay import CURRENT, build_memory
 from oa_rl_core.learning.reuse import SOURCE, Tally, build_tally
 from oa_rl_core.learning.schedule import Schedule, build_schedule
 from oa_rl_core.learning.transfer import transfer_weights
+from oa_rl_core.learning.update import TracedNetwork
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.rules import Outcome
 
@@ -132,7 +133,7 @@ class SarsaAgent(Learner):
         }
 
 
-def _build_learner(config: RunConfig, network: QNetwork) -> update.Learner:
+def _build_learner(config: RunConfig, network: QNetwork) -> TracedNetwork:
     sarsa = config.sarsa
     traces, updates = network.zero_traces(), np.zeros(1, np.int64)
-    return update.Learner(network.view(), traces, sarsa.gamma, sarsa.trace_decay, updates)
+    return TracedNetwork(network.view(), traces, sarsa.gamma, sarsa.trace_decay, updates)

@@ -25,15 +25,17 @@ def check_source_actions(config: RunConfig, source_actions: WheelPowers) -> None
 
 def check_same(key: str, theirs: object, ours: object) -> None:
     if theirs != ours:
-        raise InputError(f"the source was trained with {key} {theirs}, but the task has {ours}")
+        raise InputError(
+            f"the source was trained with {key} {theirs}, but the task has {ours}; set the same"
+        )
 
 
 def check_source(config: RunConfig, source: Policy) -> None:
     """Refuse a source that does not fit. Its world, robot, sectors and strips may differ."""
     check_source_actions(config, source.task.actions)
-    check_same(
-        "perception.max_range", source.task.perception.max_range, config.perception.max_range
-    )
+    for key in ("max_range", "goal_from"):  # They change what the state's values mean.
+        theirs, ours = (getattr(task.perception, key) for task in (source.task, config))
+        check_same(f"perception.{key}", theirs, ours)
     if config.copies_source:
         check_same("learner", source.kind, config.learner)
 

@@ -9,7 +9,7 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.learning.forward import Layers, Network, activate, add_scaled, q_value
 
 
-class Learner(NamedTuple):
+class TracedNetwork(NamedTuple):
     network: Network
     traces: Layers  # Held already decayed for the next step, which saves a pass over them.
     gamma: float
@@ -39,7 +39,12 @@ def _add_gradient(
 
 @compiled
 def update(
-    learner: Learner, state: Singles, action: int, reward: float, next_value: float, alpha: float
+    learner: TracedNetwork,
+    state: Singles,
+    action: int,
+    reward: float,
+    next_value: float,
+    alpha: float,
 ) -> None:
     """Learn from one transition. `next_value` is Q(s', a'), or 0 at the end of an episode."""
     network = learner.network

@@ -1,6 +1,7 @@
 """An animation of a policy at work, for those without RViz."""
 
 import io
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -23,6 +24,7 @@ from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.dealer import episode_world
 
 _MILLISECONDS_PER_DECISION = 80
+_MOST_FRAMES = 2000
 
 
 def _placed(points: np.ndarray, pose: Pose) -> np.ndarray:
@@ -100,7 +102,8 @@ def _frames(config: RunConfig, policy: Policy) -> Iterator[Image.Image]:
 def animate(config: RunConfig, policy: Policy) -> bytes:
     """A GIF of greedy episodes on the embedded simulator, a frame for each decision."""
     first, *rest = (
-        frame.quantize(64, Image.Quantize.FASTOCTREE) for frame in _frames(config, policy)
+        frame.quantize(64, Image.Quantize.FASTOCTREE)
+        for frame in itertools.islice(_frames(config, policy), _MOST_FRAMES)
     )
     gif = io.BytesIO()
     first.save(

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from oa_rl_core.arrays import Doubles
+
 LEVEL = 0.05
 
 
@@ -36,12 +38,21 @@ def paired_test(a: ArrayLike, b: ArrayLike) -> PairedTest:
         t = stats.ttest_1samp(differences, 0, alternative="greater")
         return PairedTest("t", float(t.statistic), float(t.pvalue), *normality)
     unequal = differences[differences != 0]
-    # SciPy's exact tables hold only without ties. With them, count the sign patterns themselves.
-    has_ties = len(np.unique(np.abs(unequal))) < len(unequal)
-    method = stats.PermutationMethod(2**14, rng=0) if has_ties and len(unequal) <= 14 else "auto"
-    wilcoxon = stats.wilcoxon(unequal, alternative="greater", method=method)
-    lesser = min(wilcoxon.statistic, len(unequal) * (len(unequal) + 1) / 2 - wilcoxon.statistic)
-    return PairedTest("wilcoxon", float(lesser), float(wilcoxon.pvalue), *normality)
+    ranks = stats.rankdata(np.abs(unequal))
+    above = ranks[unequal > 0].sum()
+    # SciPy's exact tables hold only without ties, and its permutations take seconds for each test.
+    if len(np.unique(ranks)) < len(ranks) <= 14:
+        p = np.mean(_sums_of_subsets(ranks) >= above)
+    else:
+        p = stats.wilcoxon(unequal, alternative="greater").pvalue
+    return PairedTest("wilcoxon", float(min(above, ranks.sum() - above)), float(p), *normality)
+
+
+def _sums_of_subsets(values: Doubles) -> Doubles:
+    sums = np.zeros(1)
+    for value in values:
+        sums = np.append(sums, sums + value)
+    return sums
 
 
 def bootstrap_interval(values: ArrayLike) -> tuple[float, float]:

@@ -82,8 +82,8 @@ class Job:
     def add(self, episodes: Episodes) -> None:
         if not self.agent.policy().is_finite:
             raise RunError(
-                f"the weights diverged after episode {self.played}; lower the learning rate or the "
-                "rewards. What was saved before then is kept"
+                f"the weights diverged after episode {self.played}, and the last good ones are "
+                "kept; start a new run with a lower learning rate or smaller rewards"
             )
         self.record(episodes)
         if self.in_source_task and isinstance(self.agent, AdaptiveAgent):

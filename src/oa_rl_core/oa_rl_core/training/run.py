@@ -5,20 +5,25 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from oa_rl_core.abstraction.distillation import abstract
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.learning.learners import build_agent, find_learner
-from oa_rl_core.learning.policy import Policy, load_policy
+from oa_rl_core.learning.policy import RULES, Policy, load_policy
 from oa_rl_core.learning.source_task import source_actions, source_config
 from oa_rl_core.learning.transfer import check_source_actions
 from oa_rl_core.runs.checkpoint import read_checkpoint
-from oa_rl_core.runs.folder import RunFolder
+from oa_rl_core.runs.folder import RunFolder, write_atomically
 from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
 
 
 def checked_source(config: RunConfig) -> Policy | None:
     """Load the source, if one is given. Refuse a transfer that could not work."""
-    find_learner(config.learner)
+    kind = find_learner(config.learner)(config).policy().kind
+    if kind != config.learner:
+        raise InputError(
+            f"learner: {config.learner!r} must give its policies that kind, not {kind!r}"
+        )
     if config.source:
         source = load_policy(config.source)
         with naming(config.source):
@@ -36,9 +41,8 @@ def prepare_run(
     folder = RunFolder.unused(out, f"{len(config.actions)}-{config.algorithm}")
     source = checked_source(config)
     folder.create(config, source)
-    if config.needs_source_trained:
-        with folder.lock(), stopping(folder, say):
-            _train_source(config, folder, say)
+    with folder.lock(), stopping(folder, say):
+        _complete_source(config, folder, say)
     return folder
 
 
@@ -48,8 +52,7 @@ def prepare_to_resume(folder: RunFolder, say: Callable[[str], object] = print) -
     find_learner(config.learner)
     with folder.lock(), stopping(folder, say):
         if not (checkpoint := read_checkpoint(folder)):
-            if config.needs_source_trained and not folder.source.exists():
-                _train_source(config, folder, say)
+            _complete_source(config, folder, say)
             return 0, 0
     if checkpoint.played > config.episodes:
         raise InputError(f"{folder.config}: episodes: {checkpoint.played} have been played already")
@@ -64,6 +67,15 @@ def stopping(folder: RunFolder, say: Callable[[str], object]) -> Iterator[None]:
     except KeyboardInterrupt:
         say(f"Stopped. To go on: oa-rl resume {shlex.quote(str(folder.path))}")
         raise
+
+
+def _complete_source(config: RunConfig, folder: RunFolder, say: Callable[[str], object]) -> None:
+    if config.needs_source_trained and not folder.source.exists():
+        _train_source(config, folder, say)
+    if config.transfer == "abstract" and (source := load_policy(folder.source)).kind != RULES:
+        say("Drawing rules from the source")
+        rules = abstract([source], config.abstraction, config.seed)
+        write_atomically(folder.source, rules.to_bytes(), durable=True)
 
 
 def _train_source(config: RunConfig, folder: RunFolder, say: Callable[[str], object]) -> None:
