@@ -44,7 +44,7 @@ class RateSchedule(AlphaSchedule):
 class FallingEpsilon(AlphaSchedule):
     start: Fraction = 0.4
     drop: Fraction = 0.05
-    floor: Fraction = 0.05
+    floor: Fraction = 0.15
 
 
 class QLambdaSettings(Settings):
@@ -59,7 +59,7 @@ class QLambdaSettings(Settings):
     updates: int = Field(32, ge=1, le=1000)
     batch: int = Field(128, ge=1, le=4096)
     averaging: float = Field(0.1, gt=0, le=1)
-    action_gap: float = Field(0.3, ge=0, lt=1)
+    action_gap: float = Field(0.15, ge=0, lt=1)
 
 
 class ReplaySettings(Settings):
