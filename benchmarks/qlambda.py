@@ -104,7 +104,7 @@ def race() -> None:
 def scenarios() -> None:
     scores: dict[int, list[float]] = {150: [], 500: []}
     decisions = []
-    for seed in range(14, 28):
+    for seed in range(28, 42):
         config = load_config(learner="qlambda", seed=seed)
         loop = PythonLoop(config, agent := build_agent(config))
         for episodes, so_far in scores.items():

@@ -15,6 +15,7 @@ qlambda:
   reach: 0.8
   gamma: 0.985
   action_gap: 0
+  caution: 0
   updates: 5
   batch: 256
   capacity: 2000000

@@ -73,7 +73,7 @@ def test_a_full_store_keeps_the_newest_and_never_joins_two_episodes():
 
 
 def test_a_time_out_is_bootstrapped_and_not_punished():
-    agent, state = build_agent(load_config(learner="qlambda")), np.zeros(24, np.float32)
+    agent, state = build_agent(load_config(learner="qlambda")), np.ones(24, np.float32)
     for outcome in (Outcome.TIMEOUT, Outcome.COLLISION):
         agent.act(state)
         agent.observe(-1.0, state)
@@ -81,6 +81,17 @@ def test_a_time_out_is_bootstrapped_and_not_punished():
     snapshot = agent.save()
     assert snapshot["store.rewards"].tolist() == [0, -1]
     assert snapshot["store.endings"].tolist() == [CUT_SHORT, TERMINAL]
+
+
+def test_passing_close_costs_a_little():
+    config = load_config(learner="qlambda")
+    agent, state = build_agent(config), np.ones(24, np.float32)
+    for reaches in (2, 1, 0.2):
+        agent.act(state)
+        state[3] = reaches * config.robot.reach / 8
+        agent.observe(0.0, state)
+    agent.end_episode(Outcome.GOAL)
+    assert agent.save()["store.rewards"] == pytest.approx([0, -0.05, -0.1])
 
 
 def test_the_mirror_image_is_what_the_mirrored_world_shows():

@@ -59,6 +59,7 @@ class QLambdaSettings(Settings):
     updates: int = Field(32, ge=1, le=1000)
     batch: int = Field(128, ge=1, le=4096)
     averaging: float = Field(0.1, gt=0, le=1)
+    caution: Fraction = 0.1
     action_gap: float = Field(0.15, ge=0, lt=1)
 
 

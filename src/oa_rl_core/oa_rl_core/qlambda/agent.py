@@ -86,6 +86,7 @@ class QLambdaAgent(Learner):
         episode.endings[-1] = TERMINAL
         if outcome == Outcome.TIMEOUT:  # The state has no clock, so it is not to blame.
             episode.endings[-1], episode.rewards[-1] = CUT_SHORT, self.config.rules.rewards.step
+        episode.rewards[:] -= _crowding(self.config, episode.next_states[:, 0])
         self._store.add(episode)
         random = np.random.default_rng(below(self._streams, Stream.REPLAY_CHOICE, 2**53))
         rate = rate_after(self._rate, self._episodes)
@@ -111,6 +112,13 @@ class QLambdaAgent(Learner):
         self._streams[:], self._episodes = snapshot["streams"], int(snapshot["episodes"][0])
         self._fitter.restore(unnest("fitter", snapshot))
         self._store.restore(unnest("store", snapshot))
+
+
+def _crowding(config: RunConfig, states: Singles) -> Singles:
+    """A cost for passing close. Near misses are many, where collisions to learn from are few."""
+    perception, reach = config.perception, config.robot.reach
+    nearest = states[:, : perception.sectors].min(axis=1) * perception.max_range
+    return np.asarray(config.qlambda.caution * (1.5 - nearest / reach).clip(0, 1), np.float32)
 
 
 def _inherit(config: RunConfig, source: Policy, network: NearnessNetwork) -> None:
