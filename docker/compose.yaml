@@ -19,7 +19,7 @@ services:
       - launch
       - oa_rl
       - deploy.launch.py
-      - policy:=${POLICY:-runs/robot}
+      - policy:=${POLICY:-pioneer3dx}
       - driver:=${DRIVER:-rosaria2}
     network_mode: host
     ipc: host

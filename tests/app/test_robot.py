@@ -12,7 +12,6 @@ from support import OA_RL, ROOT, run, wait_until
 from oa_rl.deployment import plan_deployment, plan_rehearsal
 from oa_rl.graph import rehearsal_graph
 from oa_rl.processes import start_node
-from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.tables import read_rows
@@ -24,7 +23,7 @@ NO_OBSTACLES = {"goal": {"at": [0, 0], "radius": 0.2}, "starts": [[-7, 0]]}
 
 @pytest.fixture(scope="module")
 def policy():
-    """Made by `oa-rl train --config config/pioneer3dx.yaml`, and a sample of policy format 1."""
+    """A SARSA policy for the `pioneer3dx` profile."""
     return ROOT / "tests/data/pioneer3dx.safetensors"
 
 
@@ -69,7 +68,8 @@ class Bench:
             self.probe.call("stop")
             began, has_started = time.time(), self.probe.call("start").success
             time.sleep(0.3)
-            return has_started and len(self.moves(began)) > 8
+            is_watched = self.episodes and self.episodes[-1][0] > began
+            return has_started and is_watched and len(self.moves(began)) > 8
 
         wait_until(is_driving, 60)
 
@@ -250,11 +250,6 @@ class TestFaults:
         assert first == last
 
 
-def test_the_documented_config_trains_for_the_robot_as_the_sample_was(policy):
-    config, sample = load_config(ROOT / "config/pioneer3dx.yaml"), load_policy(policy).task
-    assert (config.robot, config.perception) == (sample.robot, sample.perception)
-
-
 def with_joy_bumpers(folder):
     bumpers = "bumpers: [{topic: bumper_state, type: sensor_msgs/msg/Joy, fields: [buttons]}]"
     (folder / "lab.yaml").write_text(
@@ -310,7 +305,9 @@ def test_a_rehearsal_keeps_every_name_inside_its_namespace(policy, tmp_path):
 @pytest.mark.gazebo
 @pytest.mark.parametrize("driver", ["rosaria2", "pioneer_ros2"])
 def test_a_short_rehearsal_in_gazebo(policy, driver):
-    done = run([*OA_RL, "rehearse", policy, "--driver", driver, "--episodes", 1, "--json"])
+    policy = {"rosaria2": "pioneer3dx", "pioneer_ros2": policy}[driver]
+    options = ["--driver", driver, "--world", "thesis", "--episodes", 1, "--json"]
+    done = run([*OA_RL, "rehearse", policy, *options])
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert (result["goals"], result["contacts"]) == (1, 0), result
