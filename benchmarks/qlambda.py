@@ -23,7 +23,7 @@ from oa_rl_core.training.job import play
 from oa_rl_core.training.python_loop import PythonLoop
 
 SEEDS = range(5)
-MOST_DECISIONS = 150_000
+MOST_DECISIONS = 60_000
 SCORED = [OaRlEnv(actions=6) for _ in range(300)]
 
 Choose = Callable[[np.ndarray], np.ndarray]  # From a batch of states to greedy actions.

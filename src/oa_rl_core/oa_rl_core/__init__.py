@@ -2,5 +2,8 @@
 
 import gymnasium
 
-gymnasium.register("OaRl-v0", entry_point="oa_rl_core.task.environment:OaRlEnv")
+# It checks its own input and order of calls, so the two wrappers would only slow a step.
+gymnasium.register(
+    "OaRl-v0", "oa_rl_core.task.environment:OaRlEnv", order_enforce=False, disable_env_checker=True
+)
 gymnasium.register("Maze-v0", entry_point="oa_rl_core.maze.environment:MazeEnv")
