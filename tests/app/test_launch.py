@@ -87,3 +87,12 @@ def test_deployment_waits_stopped_and_ends_on_ctrl_c(tmp_path):
     assert len(nodes) == 7
     assert not any(node.is_running() for node in nodes)
     assert "safety_gate]: started" not in log.read_text()
+
+
+def test_a_run_is_resumed(tmp_path):
+    whole, short = (train(load_config(episodes=n), tmp_path / str(n)) for n in (8, 4))
+    short.config.write_bytes(whole.config.read_bytes())
+    done = run(launch("train", resume=short.path))
+    assert done.returncode == 0, done.stdout
+    assert "resumed at episode 4" in done.stdout
+    assert short.episodes.read_text() == whole.episodes.read_text()
