@@ -39,7 +39,7 @@ def find_learner(name: str) -> type[Learner]:
 def follower(config: RunConfig, policy: Policy) -> Agent:
     """An agent that follows `policy`, and neither explores nor learns."""
     if policy.kind == RULES:
-        from oa_rl_core.abstraction.rules import RuleAgent  # noqa: PLC0415  It imports this.
+        from oa_rl_core.abstraction.rules import RuleAgent  # noqa: PLC0415  Seldom needed.
 
         return RuleAgent(config, policy)
     return find_learner(policy.kind).greedy(config, policy)

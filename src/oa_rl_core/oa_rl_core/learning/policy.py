@@ -1,14 +1,12 @@
 """A trained policy and its file: safetensors, with a description of what it was trained for."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
+from oa_rl_core.array_files import MALFORMED, pack_arrays, read_arrays
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.files import shipped_policies, user_path
 from oa_rl_core.config.task import TaskConfig
@@ -17,7 +15,6 @@ from oa_rl_core.errors import InputError
 POLICY_FORMAT = 1
 RULES = "lvq"  # The one kind of policy that no learner makes.
 POLICY_FILE = "policy.safetensors"
-_METADATA_KEY = "oa_rl"
 
 
 @dataclass(frozen=True)
@@ -45,8 +42,7 @@ class Policy:
             "episodes": self.episodes,
             "task": self.task_settings(),
         }
-        # One key, because several are written in any order and equal runs would differ in bytes.
-        return safetensors.numpy.save(self.tensors, {_METADATA_KEY: json.dumps(description)})
+        return pack_arrays(self.tensors, description)
 
 
 def find_policy(policy_or_run: str | Path) -> Path:
@@ -65,14 +61,12 @@ def find_policy(policy_or_run: str | Path) -> Path:
 def load_policy(policy_or_run: str | Path) -> Policy:
     path = find_policy(policy_or_run)
     try:
-        with safetensors.safe_open(path, "numpy") as file:
-            description = json.loads(file.metadata()[_METADATA_KEY])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        tensors, description = read_arrays(path)
         version, kind, task = (description[key] for key in ("format_version", "kind", "task"))
         episodes = int(description.get("episodes", 0))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error}") from None
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+    except MALFORMED:
         raise InputError(f"{path}: not an oa_rl policy, or cut short") from None
     if version != POLICY_FORMAT:
         raise InputError(

@@ -4,16 +4,15 @@ import hashlib
 import json
 from typing import NamedTuple
 
-import safetensors
-import safetensors.numpy
+import numpy as np
 
+from oa_rl_core.array_files import MALFORMED, pack_arrays, read_arrays
 from oa_rl_core.config.files import read_yaml
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.agent import Snapshot
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 
 CHECKPOINT_FORMAT = 1
-_METADATA_KEY = "oa_rl"
 
 
 class Checkpoint(NamedTuple):
@@ -35,9 +34,8 @@ def write_checkpoint(folder: RunFolder, checkpoint: Checkpoint, digest: str) -> 
         "played": checkpoint.played,
         "source_played": checkpoint.source_played,
     }
-    arrays = {name: array.copy(order="C") for name, array in checkpoint.arrays.items()}
-    content = safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(description)})
-    write_atomically(folder.checkpoint, content, durable=True)
+    arrays = {name: np.asarray(array, order="C") for name, array in checkpoint.arrays.items()}
+    write_atomically(folder.checkpoint, pack_arrays(arrays, description), durable=True)
 
 
 def read_checkpoint(folder: RunFolder) -> Checkpoint | None:
@@ -48,12 +46,10 @@ def read_checkpoint(folder: RunFolder) -> Checkpoint | None:
             raise InputError(f"{path}: missing; to go on, start a new run with this one as source")
         return None
     try:
-        with safetensors.safe_open(path, "numpy") as file:
-            description = json.loads(file.metadata()[_METADATA_KEY])
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        arrays, description = read_arrays(path)
         version, digest = description["format_version"], description["settings"]
         counts = int(description["played"]), int(description["source_played"])
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+    except MALFORMED:
         raise InputError(f"{path}: not an oa_rl checkpoint, or cut short") from None
     if version != CHECKPOINT_FORMAT:
         raise InputError(
