@@ -98,7 +98,7 @@ def _add_observers(graph: Graph, plan: Plan, **common: Any) -> Graph:
 
 def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
     graph, view, period = Graph(plan), plan.view, plan.config.rules.decision_period
-    patience = PATIENCE + (2 * period / view.speed if view.speed else 0)
+    patience = PATIENCE + view.seconds_for(2 * period)
     # The others wait longer, so that the agent names a stall; but they never wait for ever.
     longer: dict[str, Any] = {"patience": 2 * patience}
     from_episode: dict[str, Any] = longer | {"first_episode": plan.played}

@@ -1,10 +1,9 @@
 """Gazebo in this process, advanced one decision at a time."""
 
-import os
+import contextlib
 import tempfile
-import uuid
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,16 +24,15 @@ from oa_rl_gazebo.inbox import Inbox
 from oa_rl_gazebo.map_mesh import map_stl
 from oa_rl_gazebo.movers import Movers
 from oa_rl_gazebo.robot_sdf import IMAGE, MODEL, REST_HEIGHT, SCAN
+from oa_rl_gazebo.server import PATIENCE, Server
 from oa_rl_gazebo.window import Window
 from oa_rl_gazebo.world_sdf import MAP_MESH, Timing, world_sdf
 
-_PATIENCE = 60.0  # Seconds to wait for a sensor.
+_LOADING_PATIENCE = 600.0  # Seconds. The first steps build the world's physics and its scene.
 _START_ATTEMPTS = 120
 
 
 class GazeboSimulator:
-    _is_open: ClassVar[bool] = False
-
     def __init__(
         self,
         task: TaskConfig,
@@ -42,8 +40,6 @@ class GazeboSimulator:
         timing: Timing | None = None,
         seed: int = 0,
     ) -> None:
-        if GazeboSimulator._is_open:
-            raise RunError("a process can run one Gazebo at a time; close the other first")
         view, timing = view or View(), timing or Timing.fastest(task)
         self._gz = load_gazebo()
         cv2.setNumThreads(0)  # Its idle threads spin, and take a core from the renderer.
@@ -51,6 +47,7 @@ class GazeboSimulator:
         self._physics_steps = timing.physics_steps
         self._physics_step = task.rules.decision_period / timing.physics_steps
         self._pacer = Pacer(0.0)
+        self._patience = PATIENCE + view.seconds_for(task.rules.decision_period)
         self._stage = Stage(task, seed, timing.physics_steps)
         self._plant = self._stage.plant
         self._movers = Movers(self._gz, self._stage.dealer) if task.world.changes else None
@@ -66,26 +63,21 @@ class GazeboSimulator:
         self._joints: list[Any] = []
         self._now = self._reset_at = 0
 
-        # Two servers in one partition would read each other's sensors.
-        os.environ["GZ_PARTITION"] = f"oa_rl_{uuid.uuid4().hex}"
-        os.environ["GZ_IP"] = "127.0.0.1"
-        self._files = tempfile.TemporaryDirectory()  # A mesh is read late, and by the window too.
-        with deferred_signals():
+        with contextlib.ExitStack() as parts:
+            # A mesh is read late, and by the window too.
+            files = Path(parts.enter_context(tempfile.TemporaryDirectory()))
             if task.world.map:
-                Path(self._files.name, MAP_MESH).write_bytes(map_stl(task.world.map))
-            world = Path(self._files.name, "world.sdf")
+                (files / MAP_MESH).write_bytes(map_stl(task.world.map))
+            world = files / "world.sdf"
             world.write_text(world_sdf(task, timing, real_time=False, for_gui=view.gui), "utf-8")
-            self._fixture = self._gz.sim.TestFixture(str(world))
-            self._fixture.on_pre_update(self._before_physics_step)
-            self._fixture.finalize()
-            self._inbox = Inbox(self._gz)
-            self._window = Window() if view.gui else None
-            GazeboSimulator._is_open = True
-        try:
+            with deferred_signals():
+                self._server = Server(self._gz, world, self._before_physics_step)
+                self._inbox = Inbox(self._gz)
+                parts.callback(self._close_gazebo)
+                if view.gui:
+                    parts.callback(Window().close)
             self._wait_for_renderer()
-        except BaseException:
-            self.close()
-            raise
+            self._parts = parts.pop_all()
         self._pacer = Pacer(view.speed)
         gate_would_stop(self._plant, self._pose(), 0.0, 0.0)  # Compiles, outside of any step.
 
@@ -93,44 +85,37 @@ class GazeboSimulator:
         self._teleport, self._command, self._gate_stopped = pose, (0.0, 0.0), False
         self._stage.set_for(episode)
         self._needs_moving = True
-        self._advance()
+        self._server.run(self._physics_steps, self._patience)
         self._teleport, self._reset_at = None, self._now
         return self._read()
 
     def step(self, speed: float, turn_rate: float) -> Readings:
         check_velocity(speed, turn_rate)
         self._command = float(speed), float(turn_rate)
-        self._advance()
+        self._server.run(self._physics_steps, self._patience)
         return self._read()
 
     def close(self) -> None:
-        if self._fixture is None:
-            return
         with deferred_signals():
-            if self._window:
-                self._window.close()
+            self._parts.close()
+
+    def _close_gazebo(self) -> None:
+        self._pacer = Pacer(0.0)  # A step that was interrupted need not keep time.
+        if self._server.settle():
             self._inbox.close()
-            self._ecm = self._fixture = None
-            self._files.cleanup()
-            GazeboSimulator._is_open = False
+            self._ecm = None
+            self._server.close()
 
     def _wait_for_renderer(self) -> None:
         """It starts on a thread of its own, and skips the frames that fall due meanwhile."""
         frames = 0
         for _ in range(_START_ATTEMPTS):
-            self._advance()
-            missing = self._inbox.missing(self._now, self._reset_at, _PATIENCE / _START_ATTEMPTS)
+            self._server.run(self._physics_steps, _LOADING_PATIENCE)
+            missing = self._inbox.missing(self._now, self._reset_at, PATIENCE / _START_ATTEMPTS)
             frames = 0 if missing else frames + 1
             if frames == 2:
                 return
-        raise RunError(f"Gazebo rendered nothing in {_PATIENCE:.0f} s; are EGL and Mesa installed?")
-
-    def _advance(self) -> None:
-        if self._fixture is None:
-            raise RunError("this Gazebo has been closed")
-        with deferred_signals():
-            if not self._fixture.server().run(True, self._physics_steps, False):
-                raise RunError("Gazebo stopped")
+        raise RunError(f"Gazebo rendered nothing in {PATIENCE:.0f} s; are EGL and Mesa installed?")
 
     def _before_physics_step(self, info: Any, ecm: Any) -> None:
         self._pacer.wait(self._physics_step)
@@ -161,8 +146,8 @@ class GazeboSimulator:
         return Pose(pose.x(), pose.y(), pose.yaw())
 
     def _read(self) -> Readings:
-        if missing := self._inbox.missing(self._now, self._reset_at, _PATIENCE):
-            raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {_PATIENCE:.0f} s")
+        if missing := self._inbox.missing(self._now, self._reset_at, PATIENCE):
+            raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {PATIENCE:.0f} s")
         scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
         ranges = np.array(scan.ranges, np.float32)
         add_noise(self._beams, ranges, self._stage.dealer.streams)

@@ -36,6 +36,10 @@ class View(Settings):
     record: bool = False
     speed: float = Field(0.0, ge=0, description="1 is real time; 0 is unthrottled.")
 
+    def seconds_for(self, simulated_seconds: float) -> float:
+        """The least time that so much simulation takes at this speed."""
+        return simulated_seconds / self.speed if self.speed else 0.0
+
 
 def has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
