@@ -5,11 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oa_rl_core.config.task import Perception
+from oa_rl_core.config.task import Perception, TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
 from oa_rl_core.errors import InputError
+from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN, count_goal_pixels, fill_state, goal_strip, sector_ranges
+from oa_rl_core.perception.edges import strip_edges
 from oa_rl_core.simulation.camera import paint
+from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.task.environment import perceive
 
 HALF_DEGREE = math.radians(0.5)
 COLOUR = Perception().goal_hsv_low, Perception().goal_hsv_high
@@ -93,6 +97,16 @@ def test_the_fullest_strip_wins_if_it_has_100_pixels(pixels, strip):
     counts = np.zeros(320, np.int64)
     counts[list(pixels)] = list(pixels.values())
     assert goal_strip(counts, 11, 100) == strip
+
+
+@pytest.mark.parametrize("goal_from", ["camera", "odometry"])
+def test_a_goal_between_two_edges_sets_their_strip(goal_from):
+    world = {"goal": {"at": [0, 0], "radius": 0.1}, "starts": [[3, 0]]}
+    task = TaskConfig.parse({"world": world, "perception": {"goal_from": goal_from}})
+    simulator, edges = EmbeddedSimulator(task), np.radians(strip_edges(task))
+    for strip, bearing in enumerate((edges[:-1] + edges[1:]) / 2):
+        state = perceive(task, simulator.reset(Pose(-3.0, 0.0, -bearing)), (0, 0))
+        assert np.flatnonzero(state[11:22]).tolist() == [strip]
 
 
 def test_the_state_is_sectors_then_strips_then_powers():

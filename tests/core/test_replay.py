@@ -40,8 +40,8 @@ def test_by_default_a_random_episode_is_replaced():
 def test_every_tenth_episode_replays_that_many_different_ones(replayed, expected):
     agent, inputs_learned = agent_after(18, episodes=replayed), []
     for number in (18, 19):
-        before = agent.network.tensors()["hidden_weight"]
+        before = agent.policy().tensors["hidden_weight"]
         play_marked(agent, number)
-        inputs_learned.append((agent.network.tensors()["hidden_weight"] != before).any(1).sum())
+        inputs_learned.append((agent.policy().tensors["hidden_weight"] != before).any(1).sum())
     assert inputs_learned[0] == 1
     assert inputs_learned[1] in expected

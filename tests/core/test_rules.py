@@ -123,7 +123,7 @@ def test_actions_have_distinct_names():
 def test_inconsistent_rules_are_refused(rules, name, damage):
     tensors = rules.tensors | {name: damage(rules.tensors[name])}
     with pytest.raises(InputError, match="do not match"):
-        RuleAgent(rules.task, dataclasses.replace(rules, tensors=tensors))
+        RuleAgent(dataclasses.replace(rules, tensors=tensors))
 
 
 def test_a_state_of_another_size_is_refused(rules):

@@ -13,6 +13,7 @@ from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.learning.forward import activate, q_value, tanh
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.learning.schedule import rate_after
+from oa_rl_core.learning.weights import as_arrays
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.compiled_loop import CompiledLoop
 from oa_rl_core.training.python_loop import PythonLoop
@@ -38,7 +39,7 @@ def test_the_network_is_the_thesis_s():
     assert weights(agent).size == 25 * 24 + 25 * 3
     assert -1 < weights(agent).min() < -0.98
     assert 0.98 < weights(agent).max() < 1
-    tensors = network.tensors()
+    tensors = as_arrays(network.state_dict())
     for state in random_states(5):
         hidden = np.tanh(0.2 * (state @ tensors["hidden_weight"] + tensors["hidden_bias"]))
         expected = np.tanh(0.2 * (tensors["output_weight"] @ hidden + tensors["output_bias"]))

@@ -23,7 +23,7 @@ def source_policy(**settings):
 
 def transferred(**options):
     config = load_config(actions=6, transfer="pt", policy_transfer=options)
-    return SarsaAgent(config, source_policy()).network.tensors()
+    return SarsaAgent(config, source_policy()).policy().tensors
 
 
 def test_the_thesis_s_tables_get_the_thesis_s_mappings():
@@ -59,7 +59,7 @@ def test_new_output_units_can_be_the_mean_or_random(name):
     source = source_policy().tensors[name]
     mean, random = transferred(new_actions="mean")[name], transferred(new_actions="random")[name]
     np.testing.assert_allclose(mean, [*source, *[source.mean(0)] * 3], atol=1e-7)
-    fresh = SarsaAgent(load_config(actions=6)).network.tensors()[name]
+    fresh = SarsaAgent(load_config(actions=6)).policy().tensors[name]
     np.testing.assert_array_equal(random, [*source, *fresh[3:]])
 
 
@@ -122,7 +122,7 @@ def test_under_the_source_the_target_bootstraps_from_its_own_value():
     agent, states = SarsaAgent(config, source_policy()), np.eye(24, dtype=np.float32)[:2]
     agent.tally.episodes[0] = 10**9
     values = agent.network(torch.from_numpy(states)).detach().numpy()
-    bias = agent.network.tensors()["output_bias"]
+    bias = agent.policy().tensors["output_bias"]
     first, second = map(agent.act, states)
     assert agent.follows_source
     value = values[0, first]

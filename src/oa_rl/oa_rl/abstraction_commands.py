@@ -55,7 +55,7 @@ def abstract(runs: list[str], out: str | None, prototypes: str | None, seed: str
 
     to_stderr(f"Drawing at most {settings.prototypes} rules, on the embedded simulator")
     policy = distillation.abstract(sources, settings, number)
-    rules = RuleAgent(policy.task, policy)
+    rules = RuleAgent(policy)
     driven = drive([policy.task], rules.act, _SCORING_EPISODES, number)
     theirs = [
         round(distillation.goal_pct(source, _SCORING_EPISODES, number), 4) for source in sources

@@ -4,10 +4,7 @@ from typing import Annotated
 
 import typer
 
-from oa_rl.cli.common import (
-    Json,
-    print_result,
-)
+from oa_rl.cli.common import Json, print_result
 
 
 def study(
@@ -42,6 +39,6 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Apply a study's statistics to finished runs, paired by their seeds."""
-    from oa_rl import study_commands
+    from oa_rl import compare_commands
 
-    print_result(*study_commands.compare(runs, out, threshold), as_json)
+    print_result(*compare_commands.compare(runs, out, threshold), as_json)

@@ -36,8 +36,8 @@ _STEPS_BEFORE_FAILURE = 20
 _MARGIN = 0.2  # Of the sources' failures: the best of several exams was also a lucky one.
 
 
-def goal_pct(policy: Policy, episodes: int, seed: int, **changes: object) -> float:
-    config = evaluation_config(policy, episodes=episodes, seed=seed, **changes)
+def goal_pct(policy: Policy, episodes: int, seed: int) -> float:
+    config = evaluation_config(policy, episodes=episodes, seed=seed)
     play(job := EvaluationJob(config, policy))
     return percent(job.outcomes)
 

@@ -39,7 +39,7 @@ class GuidedAgent(AdvisedAgent):
         policy = self._source
         if policy.kind != RULES:
             policy = abstract([policy], self._config.abstraction, self._config.seed)
-        return RuleAgent(policy.task, policy)
+        return RuleAgent(policy)
 
     def act(self, state: Singles, advised: int | None = None) -> int:
         if self._driver is None:

@@ -74,7 +74,7 @@ class Matcher:
 class RuleAgent(Agent):
     """Takes the action of the nearest prototype, and never learns."""
 
-    def __init__(self, config: TaskConfig, policy: Policy) -> None:
+    def __init__(self, policy: Policy) -> None:
         self._policy = policy
         book, conditions = read_rules(policy)
         self.matcher, names = Matcher(policy.task, book), action_names(policy.task.actions)

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oa_rl_core.abstraction.features import BEARING, SEEN, features_of
-from oa_rl_core.arrays import Doubles, Integers, Singles
+from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.config.task import TaskConfig, WheelPowers
+from oa_rl_core.perception.edges import sector_edges
 
 COVERAGE = 0.8  # The least share of a rule's firings in which its whole sentence is true.
 _MOST_CLAUSES = 4
@@ -34,11 +35,6 @@ class _Clause(NamedTuple):
     subject: str  # A sentence has one clause about each, at most.
     words: str
     holds: NDArray[np.bool_]  # In each state.
-
-
-def sector_edges(task: TaskConfig) -> Doubles:
-    """In degrees to the left, from the leftmost."""
-    return np.linspace(90.0, -90.0, task.perception.sectors + 1, dtype=np.float64)
 
 
 def action_names(actions: WheelPowers) -> list[str]:

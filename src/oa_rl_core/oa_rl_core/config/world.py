@@ -155,8 +155,9 @@ class World(Settings):
     @property
     def longest_way(self) -> float:
         """From a start to the goal: by road if either is drawn, and else as the crow flies."""
-        if not (self.starts and self.goal.at):
+        if self.changes:
             return self.distance[1]
+        assert self.goal.at
         return max(math.dist(start, self.goal.at) for start in self.starts)
 
     @property

@@ -41,7 +41,7 @@ def follower(config: RunConfig, policy: Policy) -> Agent:
     if policy.kind == RULES:
         from oa_rl_core.abstraction.rules import RuleAgent  # noqa: PLC0415  Seldom needed.
 
-        return RuleAgent(config, policy)
+        return RuleAgent(policy)
     return find_learner(policy.kind).greedy(config, policy)
 
 

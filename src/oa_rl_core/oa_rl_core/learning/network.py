@@ -10,6 +10,7 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.learning.forward import Layers, Network
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.resizing import state_map
+from oa_rl_core.learning.weights import as_tensors, refusing_misfits
 from oa_rl_core.streams import Stream, Streams, uniform
 
 KIND = "sarsa"
@@ -41,19 +42,12 @@ class QNetwork(nn.Module):
         theirs, ours = policy.task.perception, perception or policy.task.perception
         if policy.kind != KIND:
             raise InputError(f"a policy of kind {policy.kind!r} is not a {KIND} network")
-        try:
+        with refusing_misfits():
             units = len(policy.tensors["hidden_bias"])
             network = cls(ours.state_size, units, len(policy.task.actions), 1.0)
             first = {"hidden_weight": state_map(ours, theirs) @ policy.tensors["hidden_weight"]}
-            network.load_state_dict(
-                {key: torch.tensor(array) for key, array in (policy.tensors | first).items()}
-            )
-        except (KeyError, TypeError, ValueError, RuntimeError):
-            raise InputError("the policy's weights do not match its own description") from None
+            network.load_state_dict(as_tensors(policy.tensors | first))
         return network
-
-    def tensors(self) -> dict[str, Singles]:
-        return {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}
 
     def randomise(self, streams: Streams) -> None:
         """Draw every weight uniformly from (-1, 1)."""

@@ -18,6 +18,7 @@ from oa_rl_core.learning.reuse import SOURCE, Tally, build_tally
 from oa_rl_core.learning.schedule import Schedule, build_schedule
 from oa_rl_core.learning.transfer import transfer_weights
 from oa_rl_core.learning.update import TracedNetwork
+from oa_rl_core.learning.weights import as_arrays
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.rules import Outcome
 
@@ -36,7 +37,7 @@ class SarsaAgent(Learner):
         self.network.randomise(streams)
         if source and config.copies_source:
             transfer_weights(config, source, self.network)
-        reused = source or Policy(KIND, config, self.network.tensors())
+        reused = source or Policy(KIND, config, as_arrays(self.network.state_dict()))
         self.mind = decisions.Mind(
             learner=_build_learner(config, self.network),
             learns=True,
@@ -109,7 +110,7 @@ class SarsaAgent(Learner):
 
     def policy(self) -> Policy:
         episodes = self._source_episodes + int(self.mind.episodes[0])
-        return Policy(KIND, self.config, self.network.tensors(), episodes)
+        return Policy(KIND, self.config, as_arrays(self.network.state_dict()), episodes)
 
     def save(self) -> Snapshot:
         return {name: array.copy() for name, array in self._changing_arrays().items()}

@@ -11,7 +11,8 @@ from oa_rl_core.learning.agent import Agent, Learner, Snapshot, nest, unnest
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.schedule import build_schedule, rate_after
 from oa_rl_core.learning.transfer import check_same, copy_outputs
-from oa_rl_core.qlambda.fitting import Fitter, arrays_of
+from oa_rl_core.learning.weights import as_arrays
+from oa_rl_core.qlambda.fitting import Fitter
 from oa_rl_core.qlambda.follower import Follower, values_of
 from oa_rl_core.qlambda.network import KIND, NearnessNetwork
 from oa_rl_core.qlambda.recall import Recall
@@ -102,7 +103,7 @@ class QLambdaAgent(Learner):
 
     def policy(self) -> Policy:
         episodes = self._source_episodes + self._episodes
-        return Policy(KIND, self.config, arrays_of(self._fitter.average), episodes)
+        return Policy(KIND, self.config, as_arrays(self._fitter.average.state_dict()), episodes)
 
     def save(self) -> Snapshot:
         own: Snapshot = {"streams": self._streams.copy(), "episodes": np.array([self._episodes])}

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.agent import Snapshot, nest, unnest
+from oa_rl_core.learning.weights import as_arrays, as_tensors
 from oa_rl_core.qlambda.mirror import Mirror
 from oa_rl_core.qlambda.network import NearnessNetwork
 from oa_rl_core.qlambda.returns import fill_returns
@@ -15,14 +16,6 @@ from oa_rl_core.qlambda.store import Steps, Store
 
 _RUN_LENGTH = 16  # Decisions, after which a return is bootstrapped.
 _FIRST_AVERAGED = 4  # Rounds. The average begins as a short one, and lengthens.
-
-
-def arrays_of(network: nn.Module) -> Snapshot:
-    return {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
-
-
-def _tensors(arrays: Snapshot) -> dict[str, Tensor]:
-    return {name: torch.tensor(array) for name, array in arrays.items()}
 
 
 class Fitter:
@@ -56,19 +49,18 @@ class Fitter:
             slow.lerp_(fast.detach(), max(settings.averaging, share))
 
     def save(self) -> Snapshot:
-        snapshot = nest("network", arrays_of(self.network)) | nest(
-            "average", arrays_of(self.average)
-        )
+        snapshot = nest("network", as_arrays(self.network.state_dict()))
+        snapshot |= nest("average", as_arrays(self.average.state_dict()))
         for index, moments in self._optimiser.state_dict()["state"].items():
-            snapshot |= nest(f"adam.{index}", {k: v.numpy().copy() for k, v in moments.items()})
+            snapshot |= nest(f"adam.{index}", as_arrays(moments))
         return snapshot | {"updates": np.array([self.updates])}
 
     def restore(self, snapshot: Snapshot) -> None:
         self.updates = int(snapshot["updates"][0])
-        self.network.load_state_dict(_tensors(unnest("network", snapshot)))
-        self.average.load_state_dict(_tensors(unnest("average", snapshot)))
+        self.network.load_state_dict(as_tensors(unnest("network", snapshot)))
+        self.average.load_state_dict(as_tensors(unnest("average", snapshot)))
         stepped = range(len(list(self.network.parameters())) if self.updates else 0)
-        moments = {index: _tensors(unnest(f"adam.{index}", snapshot)) for index in stepped}
+        moments = {index: as_tensors(unnest(f"adam.{index}", snapshot)) for index in stepped}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
 
     def _targets(self, steps: Steps, inputs: Tensor, actions: Tensor) -> Tensor:

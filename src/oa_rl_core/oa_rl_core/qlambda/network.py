@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from oa_rl_core.config.task import Perception
-from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.resizing import state_map
+from oa_rl_core.learning.weights import as_tensors, refusing_misfits
 
 KIND = "qlambda"
 _POWER_GAIN = 5.0  # Brings the usual wheel powers to the size of the other inputs.
@@ -55,14 +55,11 @@ class NearnessNetwork(nn.Module):
     def from_policy(cls, policy: Policy, perception: Perception) -> "NearnessNetwork":
         """The policy's network, made to take the states of `perception`."""
         theirs = policy.task.perception
-        try:
+        with refusing_misfits():
             units, memory = len(policy.tensors["first.bias"]), policy.tensors["memory"].tolist()
             reach = float(policy.tensors["reach"])
             network = cls(perception, len(policy.task.actions), units, reach, memory)
             by_row = policy.tensors["first.weight"].reshape(units, -1, theirs.state_size)
             weight = (by_row @ state_map(perception, theirs).T).reshape(units, -1)
-            tensors = policy.tensors | {"first.weight": weight}
-            network.load_state_dict({key: torch.tensor(array) for key, array in tensors.items()})
-        except (KeyError, TypeError, ValueError, RuntimeError):
-            raise InputError("the policy's weights do not match its own description") from None
+            network.load_state_dict(as_tensors(policy.tensors | {"first.weight": weight}))
         return network

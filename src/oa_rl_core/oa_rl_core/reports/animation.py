@@ -16,6 +16,7 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.learners import follower
 from oa_rl_core.learning.policy import Policy
+from oa_rl_core.perception.edges import sector_edges
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GREY
@@ -64,7 +65,7 @@ class _Stage:
     def frame(self, episode: int, path: list[Pose], state: Singles, values: Singles) -> Image.Image:
         perception, pose = self._config.perception, path[-1]
         sectors, strips = np.split(state[:-2], [perception.sectors])
-        angles = np.linspace(math.pi / 2, -math.pi / 2, perception.sectors + 1).repeat(2)[1:-1]
+        angles = np.radians(sector_edges(self._config)).repeat(2)[1:-1]
         radii = sectors.repeat(2) * perception.max_range
         rim = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
         self._fan.set_xy(_placed(np.vstack([(0, 0), rim]), pose))

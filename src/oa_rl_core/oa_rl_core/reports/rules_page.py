@@ -11,10 +11,11 @@ from matplotlib.patches import Polygon, Wedge
 from oa_rl_core.abstraction.driving import Drive
 from oa_rl_core.abstraction.features import NAMES_AFTER_SECTORS, features_of
 from oa_rl_core.abstraction.rules import RuleAgent
-from oa_rl_core.abstraction.wording import COVERAGE, sector_edges
+from oa_rl_core.abstraction.wording import COVERAGE
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, World
+from oa_rl_core.perception.edges import sector_edges, strip_edges
 from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GREEN, GREY, ORANGE, as_svg, write_page
 from oa_rl_core.runs.measures import percent
@@ -38,8 +39,7 @@ def _draw_senses(axes: Axes, task: TaskConfig, states: Singles) -> None:
         axes.add_patch(Wedge((0, 0), metres, right, left, color=BLUE, alpha=0.16, lw=0))
         if metres < min(_VIEW_METRES, perception.max_range):
             axes.add_patch(Wedge((0, 0), metres + 0.12, right, left, width=0.12, color=BLUE, lw=0))
-    half_image = math.tan(math.radians(task.robot.camera.field_of_view) / 2)
-    rims = 90 + np.degrees(np.arctan(np.linspace(half_image, -half_image, perception.strips + 1)))
+    rims = 90 + strip_edges(task)
     for share, left, right in zip(strips.mean(axis=0), rims[:-1], rims[1:], strict=True):
         colour = (*np.divide(GOAL_RGB, 255), math.sqrt(share))
         axes.add_patch(
@@ -67,7 +67,8 @@ def _rule_figure(
 ) -> Figure:
     figure = Figure((5.2, 2.1))
     senses, places = figure.add_axes((0, 0, 0.58, 1)), figure.add_axes((0.6, 0, 0.4, 1))
-    senses.set(xlim=(-3.7, 3.7), ylim=(-0.6, 4.2), aspect="equal")
+    side, behind = (4.2, 4.2) if task.perception.uses_odometry else (3.7, 0.6)
+    senses.set(xlim=(-side, side), ylim=(-behind, 4.2), aspect="equal")
     draw_world(places, task, world)
     places.update_datalim(extent)
     places.autoscale_view()

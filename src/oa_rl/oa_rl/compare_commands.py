@@ -1,0 +1,57 @@
+"""What `oa-rl compare` does."""
+
+import math
+from typing import Any
+
+from pydantic import Field
+
+from oa_rl.cli.common import Printed
+from oa_rl.printed_tables import describe_summary, for_json
+from oa_rl_core.config.files import user_path
+from oa_rl_core.config.settings import Settings
+from oa_rl_core.studies.analysis import analyse
+from oa_rl_core.studies.finished_runs import read_experiments
+from oa_rl_core.studies.folder import check_empty
+
+
+class _Options(Settings):
+    threshold: float = Field(70.0, gt=0, le=100)
+
+
+def _describe_comparison(row: dict[str, Any]) -> str:
+    interval = f" ({row['difference_low']:+.1f} to {row['difference_high']:+.1f})"
+    return (
+        f"  {row['phase'] + (', charged' if row['charged'] else ''):<17}{row['difference']:+6.1f}"
+        f"{'' if math.isnan(row['difference_low']) else interval} points, "
+        f"{row['test']} p {row['p_one_sided']:.2g}, Holm {row['p_holm']:.2g}"
+    )
+
+
+def compare(runs: list[str], out: str | None, threshold: str) -> Printed:
+    threshold_pct = _Options.parse({"threshold": threshold}).threshold
+    if out:
+        check_empty(user_path(out))
+    results = read_experiments(runs)
+    tables = analyse(results, threshold_pct)
+    result = for_json(tables, "summary", "comparisons", "transfer_measures")
+    lines = describe_summary(tables)
+    for row in tables["transfer_measures"]:
+        tests = [test for test in tables["comparisons"] if test["a"] == row["a"]]
+        lines += ["", f"Is {row['a']} above {row['b']}? Paired seeds: {tests[0]['scenarios']}"]
+        lines += map(_describe_comparison, tests)
+        a, b = (
+            f"{row[f'{side}_to_threshold_charged']:.0f}".replace("nan", "never") for side in "ab"
+        )
+        lines.append(
+            f"  total reward {row['total_reward']:+.0f}, "
+            f"transfer ratio {row['transfer_ratio']:.2f}, "
+            f"episodes to {threshold_pct:g}% (charged) {a} against {b}"
+        )
+    if out:
+        from oa_rl_core.reports.study_report import write_study_report
+
+        folder = user_path(out)
+        write_study_report(folder, "Comparison of runs", results, tables, threshold_pct)
+        result["report"] = str(folder / "report.html")
+        lines.append(f"Report: {result['report']}")
+    return result, lines
