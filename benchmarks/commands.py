@@ -1,6 +1,5 @@
 """`oa-rl` as users call it: its start-up, its overhead on a long run, and its memory."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -9,13 +8,19 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.table import rate
 from oa_rl_core.config.run import load_config
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.training.compiled_loop import CompiledLoop
 
 OA_RL = [sys.executable, "-m", "oa_rl"]
 LONG_RUN = 3_000_000
+# A child's peak memory begins at its parent's, so the parent must be a small process.
+METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -24,13 +29,11 @@ class Cost(NamedTuple):
 
 
 def cost(*command: object) -> Cost:
-    began = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(list(map(str, command)), **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return Cost(time.perf_counter() - began, usage.ru_maxrss / 1024)
+    metered = [sys.executable, "-c", METER, *map(str, command)]
+    done = subprocess.run(metered, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def train(episodes: int, *options: object) -> tuple[Cost, int]:
@@ -59,7 +62,10 @@ def loop_seconds(episodes: int) -> float:
     config = load_config()
     loop = CompiledLoop(config, SarsaAgent(config))
     loop.play(0)
-    return 1 / rate(lambda: all(loop.play(loop.chunk) for _ in range(episodes // loop.chunk)))
+    began = time.perf_counter()
+    for _ in range(episodes // loop.chunk):
+        loop.play(loop.chunk)
+    return time.perf_counter() - began
 
 
 def growth() -> None:

@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.table import compare, rate
+from benchmarks.timing import compare, rate
 from oa_rl_core.config.run import load_config
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.training.python_loop import PythonLoop
@@ -27,19 +27,22 @@ def training_rate(timing: Timing | None, episodes: int) -> float:
         simulator.close()
 
 
-def command_rate(*flags: str, episodes: int = 6) -> float:
+def command_rate(*flags: str, episodes: int = 10) -> float:
     """Of `oa-rl train`, from its first episode's end to its last's, which leaves out the start."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         table, seen = Path(folder, "episodes.csv"), {}
         options = ["--sim", "gazebo", "--episodes", str(1 + episodes), "--out", folder, *flags]
         command = [sys.executable, "-m", "oa_rl", "train", *options]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
-            while run.poll() is None:
+        with subprocess.Popen(command, stdout=log, stderr=log) as run:
+            has_ended = False
+            while not has_ended:
+                has_ended = run.poll() is not None
                 rows = table.read_text().splitlines()[1:] if table.exists() else []
                 seen.setdefault(len(rows), time.perf_counter())
                 time.sleep(0.02)
         if run.returncode:
-            raise subprocess.CalledProcessError(run.returncode, command)
+            log.seek(0)
+            raise RuntimeError(log.read())
         first = min(filter(None, seen))
         steps = sum(int(row.split(",")[2]) for row in rows[first:])
         return steps / (seen[len(rows)] - seen[first])

@@ -11,7 +11,7 @@ import numpy as np
 import yaml
 
 from benchmarks.learning import compiled_rate
-from benchmarks.table import compare, rate
+from benchmarks.timing import compare, rate
 from oa_rl_core.config.run import RunConfig, load_config
 
 

@@ -81,7 +81,9 @@ def main() -> None:
         scan = messages.laser_message(header, readings.ranges, robot.laser)
         status = messages.Status(episode, 0, Outcome.RUNNING, 0.0, pose)
         report = messages.status_message(header.stamp, status)
-        gate.gate.stopped_by = None  # So that the sweep is checked, as it is while driving.
+        # A gate that has stopped checks no sweep, and it stops for a robot that does not move.
+        gate.gate.stopped_by = None
+        gate.gate.locate(Pose(float(episode), 0.0, 0.0), time.monotonic())
 
         began = time.perf_counter()
         gate.see(carry(scan))
@@ -93,7 +95,10 @@ def main() -> None:
         for name in ("sectors", "camera", "odometry", "bumper"):
             gate.gate.heard(name, episode, 0.0, time.monotonic())
         gate.propose(wire[topics.PROPOSED_COMMAND.name])
-        seconds.append(time.perf_counter() - began)
+        if not gate.gate.stopped_by:
+            seconds.append(time.perf_counter() - began)
+    if len(seconds) < 0.9 * SAMPLES:
+        raise RuntimeError(f"the gate passed only {len(seconds)} of {SAMPLES} commands")
     median, slowest = np.percentile(seconds, [50, 99]) * 1000
     print(f"Readings to command: {median:.1f} ms median, {slowest:.1f} ms at the 99th percentile")
     rclpy.shutdown()

@@ -5,7 +5,7 @@ import functools
 import torch
 
 from benchmarks.autograd_agent import AutogradAgent
-from benchmarks.table import compare, rate
+from benchmarks.timing import compare, rate
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.training.compiled_loop import CompiledLoop

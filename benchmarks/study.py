@@ -9,7 +9,7 @@ import torch
 
 from benchmarks.autograd_agent import AutogradAgent
 from benchmarks.commands import OA_RL, Cost, cost
-from benchmarks.table import rate
+from benchmarks.timing import rate
 from oa_rl_core.config.run import load_config
 from oa_rl_core.runs.tables import read_rows
 

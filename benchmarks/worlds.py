@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.table import compare
+from benchmarks.timing import compare
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.training.compiled_loop import CompiledLoop

@@ -116,3 +116,18 @@ def run(command, seconds=240, **options):
     with running(command, stdout=subprocess.PIPE, **options) as process:
         out, err = process.communicate(timeout=seconds)
         return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+
+def assert_same_files(ours, theirs):
+    names = sorted(file.name for file in theirs.iterdir())
+    assert sorted(file.name for file in ours.iterdir()) == names
+    for name in names:
+        assert (ours / name).read_bytes() == (theirs / name).read_bytes(), name
+
+
+def with_joy_bumpers(folder):
+    bumpers = "bumpers: [{topic: bumper_state, type: sensor_msgs/msg/Joy, fields: [buttons]}]"
+    (folder / "lab.yaml").write_text(
+        f"{{extends: pioneer_ros2, laser: {{open_ground: true}}, {bumpers}}}"
+    )
+    return folder / "lab.yaml"

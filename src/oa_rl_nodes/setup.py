@@ -15,7 +15,7 @@ NODES = (
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(),
     package_data={NAME: ["py.typed"]},
     data_files=[

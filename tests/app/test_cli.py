@@ -52,6 +52,8 @@ def test_eval_prints_json_alone_and_repeats(capsys, trained):
         ("train --transfer pr --source {run}/config.yaml", "not an oa_rl policy"),
         ("train --out {run}", "already holds a run"),
         ("train --out {run}/config.yaml", "cannot create"),
+        ("train --out=", "empty after --out"),
+        ("train --transfer pt --source {unset}", "empty after --source"),
         ("eval nowhere", "nowhere: no such file"),
         ("eval {run} --episodes 0", "episodes:"),
         ("eval ~nobody-here", "no such file"),
@@ -61,7 +63,7 @@ def test_eval_prints_json_alone_and_repeats(capsys, trained):
 def test_wrong_input_gets_one_line_before_anything_starts(
     arguments, message, trained, capsys, tmp_path
 ):
-    assert main([word.format(run=trained.path) for word in arguments.split()]) == 2
+    assert main([word.format(run=trained.path, unset="") for word in arguments.split()]) == 2
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert any(option in err for option in message.split("|"))

@@ -4,7 +4,7 @@ import sys
 import tomllib
 
 import pytest
-from support import OA_RL, ROOT, run
+from support import OA_RL, ROOT, assert_same_files, run
 
 from oa_rl.cli import main
 from oa_rl_core.learning.policy import load_policy
@@ -47,11 +47,10 @@ def test_the_agent_node_runs_any_learner_to_the_same_result(learner, installed, 
     arguments = ["train", "--learner", learner, "--episodes", "6", "--out"]
     assert main([*arguments, "direct"]) == 0
     assert run([*OA_RL, *arguments, "graph", "--ros"]).returncode == 0
-    for file in (tmp_path / "direct").iterdir():
-        assert (tmp_path / "graph" / file.name).read_bytes() == file.read_bytes()
+    assert_same_files(tmp_path / "graph", tmp_path / "direct")
 
 
 def test_the_stable_baselines_example_trains_and_scores():
-    name, value = run([sys.executable, ROOT / "examples/stable_baselines.py", 2000]).stdout.split()
-    assert name == "goal_pct"
-    assert 0 <= float(value) <= 100
+    done = run([sys.executable, ROOT / "examples/stable_baselines.py", 2000])
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("goal_pct ")

@@ -4,7 +4,16 @@ import json
 import signal
 
 import pytest
-from support import MIXED_WORLD, OA_RL, episodes_written, run, running, train, wait_until
+from support import (
+    MIXED_WORLD,
+    OA_RL,
+    assert_same_files,
+    episodes_written,
+    run,
+    running,
+    train,
+    wait_until,
+)
 
 from oa_rl import graph
 from oa_rl.plans import plan_evaluation
@@ -34,8 +43,7 @@ def test_two_graphs_at_once_each_write_the_compiled_loop_s_run(trained, tmp_path
         process.communicate(timeout=120)
     assert process.returncode == 0
     for out, folder in expected.items():
-        for file in folder.path.iterdir():
-            assert (out / file.name).read_bytes() == file.read_bytes()
+        assert_same_files(out, folder.path)
 
 
 def test_drawn_places_and_odometry_give_the_compiled_loop_s_episodes(tmp_path):
@@ -44,28 +52,21 @@ def test_drawn_places_and_odometry_give_the_compiled_loop_s_episodes(tmp_path):
     expected = train(config, tmp_path / "loop")
     done = run([*OA_RL, "train", "--ros", "--config", expected.config, "--out", tmp_path / "ros"])
     assert done.returncode == 0, done.stderr
-    for file in (expected.episodes, expected.policy):
-        assert (tmp_path / "ros" / file.name).read_bytes() == file.read_bytes()
+    assert_same_files(tmp_path / "ros", expected.path)
 
 
 def test_a_simulation_is_confined_to_its_namespace_and_stops_cleanly(tmp_path):
-    import rclpy
-
-    context = rclpy.Context()
-    rclpy.init(context=context)
-    observer = rclpy.create_node("observer", context=context)
+    from ros_support import probing
 
     def commands():
-        return [name for name, _ in observer.get_topic_names_and_types() if "cmd_vel" in name]
+        return [name for name, _ in probe.node.get_topic_names_and_types() if "cmd_vel" in name]
 
-    with running([*OA_RL, "train", "--ros", "--out", tmp_path]) as process:
+    with probing("/") as probe, running([*OA_RL, "train", "--ros", "--out", tmp_path]) as process:
         wait_until(lambda: episodes_written(tmp_path))
         assert all(name.startswith("/oa_rl/sim_") for name in wait_until(commands))
         nodes = process.children()
         process.send_signal(signal.SIGINT)
         _, err = process.communicate(timeout=60)
-    observer.destroy_node()
-    rclpy.shutdown(context=context)
     assert len(nodes) == 5
     assert not any(node.is_running() for node in nodes)
     assert "Traceback" not in err

@@ -1,5 +1,7 @@
 """A run that is stopped in any way, at any time, goes on to the result it would have had."""
 
+import contextlib
+import csv
 import multiprocessing
 import os
 import random
@@ -12,7 +14,7 @@ import time
 import numpy as np
 import pytest
 import yaml
-from support import OA_RL, episodes_written, run, running, train, wait_until
+from support import OA_RL, assert_same_files, episodes_written, run, running, train, wait_until
 
 from oa_rl.cli import main
 from oa_rl_core.abstraction.distillation import abstract
@@ -27,10 +29,11 @@ from oa_rl_core.training.recording import TrainingJob
 from oa_rl_core.training.run import checked_source, prepare_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork")
-STOPS = (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL)
+STOPS = (*[signal.SIGKILL] * 5, signal.SIGINT, signal.SIGTERM)
+ENDLESS = 654_321
 SETTINGS = {
-    "sarsa": {"episodes": 4000, "robot": "thesis", "adaptive": {"window": 300}},
-    "qlambda": {"episodes": 60, "qlambda": {"updates": 4}, "adaptive": {"window": 5}},
+    "sarsa": {"adaptive": {"window": 300}},
+    "qlambda": {"qlambda": {"updates": 4}, "adaptive": {"window": 5}},
 }
 
 
@@ -47,13 +50,6 @@ def forked(*arguments, file_limit=None):
     return process
 
 
-def assert_same_files(ours, theirs):
-    names = sorted(file.name for file in theirs.iterdir())
-    assert sorted(file.name for file in ours.iterdir()) == names
-    for name in names:
-        assert (ours / name).read_bytes() == (theirs / name).read_bytes(), name
-
-
 @pytest.fixture(scope="module")
 def rules(trained, tmp_path_factory):
     file = tmp_path_factory.mktemp("rules") / "rules.safetensors"
@@ -66,46 +62,53 @@ def rules(trained, tmp_path_factory):
 @pytest.mark.parametrize("learner", SETTINGS)
 def test_stops_at_random_times_change_nothing(learner, transfer, rules, tmp_path, capsys):
     settings = SETTINGS[learner] | {"learner": learner, "transfer": transfer}
-    if transfer == "abstract":  # Its wrapper takes SARSA out of the compiled loop.
-        settings |= {"episodes": min(settings["episodes"], 400), "source": rules}
+    settings |= {"episodes": ENDLESS, "source": rules if transfer == "abstract" else None}
+    extra = 1000 if learner == "sarsa" and transfer != "abstract" else 20
     config = load_config(
         **settings,
         replay=transfer == "pt",
         source_training={"seeds": 1, "episodes": 20},
     )
-    whole = train(config, tmp_path / "whole")
     (folder := RunFolder(tmp_path / "stopped")).create(config, checked_source(config))
     chance = random.Random(f"{learner} {transfer}")
-    for stop in STOPS:
+    for stop in chance.sample(STOPS, len(STOPS)):
         size, process = episodes_bytes(folder), forked("resume", folder.path)
-        # Half of the stops wait for new episodes, so that the run gets on however slow the machine.
-        if chance.random() < 0.5 or stop == signal.SIGINT:
-            wait_until(
-                lambda p=process, s=size: not p.is_alive() or episodes_bytes(folder) > s,
-                every=0.002,
-            )
-        time.sleep(chance.uniform(0, 0.05))
-        if process.is_alive():
-            os.kill(process.pid, stop)
+        # Most stops wait for new episodes, so that the run gets on however slow the machine.
+        if chance.random() < 0.7 or stop != signal.SIGKILL:
+            wait_until(lambda s=size: episodes_bytes(folder) > s, every=0.002)
+        time.sleep(chance.uniform(0, 0.03))
+        os.kill(process.pid, stop)
         process.join(120)
-        assert process.exitcode in (0, 130, -stop)
+        assert process.exitcode == (-stop if stop == signal.SIGKILL else 130)
     played = read_checkpoint(folder).played
-    assert played > 0
+    # The run had no end that a stop could come after. Now it gets one.
+    ending = f"episodes: {played + extra}"
+    folder.config.write_text(folder.config.read_text().replace(f"episodes: {ENDLESS}", ending))
+    whole = train(config.with_changes(episodes=played + extra), tmp_path / "whole")
     assert main(["resume", str(folder.path)]) == 0
     assert f"resumed at episode {played}\n" in capsys.readouterr().out
     assert_same_files(folder.path, whole.path)
 
 
 def episodes_bytes(folder):
-    try:
-        return folder.episodes.stat().st_size
-    except FileNotFoundError:
-        return 0
+    total = 0
+    for table in (folder.source_episodes, folder.episodes):
+        with contextlib.suppress(FileNotFoundError):
+            total += table.stat().st_size
+    return total
 
 
-@pytest.mark.parametrize("file_limit", [3_000, 150_000, 500_000])
-def test_a_full_disk_loses_nothing(file_limit, tmp_path):
-    config = load_config(episodes=8000)
+@pytest.mark.parametrize(
+    ("file_limit", "settings"),
+    [
+        (3_000, {"episodes": 2000}),
+        (150_000, {"episodes": 8000}),
+        (500_000, {"episodes": 8000, "transfer": "adaptive"}),
+        (300_000, {"episodes": 60, "learner": "qlambda", "qlambda": {"updates": 4}}),
+    ],
+)
+def test_a_full_disk_loses_nothing(file_limit, settings, tmp_path):
+    config = load_config(**settings)
     whole, folder = train(config, tmp_path / "whole"), prepare_run(config, tmp_path / "full")
     (process := forked("resume", folder.path, file_limit=file_limit)).join(120)
     assert process.exitcode == 1
@@ -129,17 +132,57 @@ def test_a_run_can_be_made_longer_but_not_changed(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
+    "edit",
+    [
+        lambda rows: rows,
+        lambda rows: [rows[0], *sorted(rows[1:], key=lambda row: row[1])],
+        lambda rows: [[number, *row] for number, row in enumerate(rows)],
+        lambda rows: [*rows, [""] * 9, ["mean", "", "35"]],
+    ],
+    ids=["saved again", "sorted", "with a column", "with totals"],
+)
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-8", "\n")])
+def test_a_run_goes_on_after_a_spreadsheet_saved_its_table(edit, encoding, ending, tmp_path):
+    whole, folder = (train(load_config(episodes=n), tmp_path / str(n)) for n in (30, 20))
+    written = folder.episodes.read_bytes()
+    with folder.episodes.open("w", encoding=encoding, newline="") as file:
+        rows = list(csv.reader(written.decode().splitlines()))
+        csv.writer(file, lineterminator=ending).writerows(edit(rows))
+    saved = folder.episodes.read_bytes()
+    shutil.copy(whole.config, folder.config)
+    assert main(["resume", str(folder.path)]) == 0
+    if saved != written:
+        kept = folder.path / "episodes.edited_1.csv"
+        assert kept.read_bytes() == saved
+        kept.unlink()
+    assert_same_files(folder.path, whole.path)
+
+
+def replace_in(file, old, new):
+    file.write_bytes(file.read_bytes().replace(old, new))
+
+
+@pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
         ("checkpoint", lambda file: file.unlink(), "missing"),
         ("checkpoint", lambda file: file.write_bytes(file.read_bytes()[:-9]), "cut short"),
-        ("episodes", lambda file: file.unlink(), "changed since"),
-        ("episodes", lambda file: file.write_text(file.read_text(), newline="\r\n"), "changed"),
+        ("episodes", lambda file: file.unlink(), "missing"),
+        ("episodes", lambda file: replace_in(file, b",", b";"), "commas"),
+        ("episodes", lambda file: replace_in(file, b"\n3,", b"\n9,"), "3 is"),
+        ("source", lambda file: shutil.copy(file.with_stem("policy"), file), "replaced"),
+        (
+            "checkpoint",
+            lambda file: replace_in(file, b'version\\": 1', b'version\\": 9'),
+            "upgrade",
+        ),
         ("config", lambda file: file.unlink(), "not a run's folder"),
     ],
 )
-def test_a_damaged_run_is_refused_and_left_as_it_is(name, damage, message, tmp_path, capsys):
-    folder = train(load_config(episodes=5), tmp_path / "run")
+def test_a_damaged_run_is_refused_and_left_as_it_is(
+    name, damage, message, trained, tmp_path, capsys
+):
+    folder = train(load_config(episodes=5, transfer="pr", source=trained.source), tmp_path / "run")
     damage(getattr(folder, name))
     shutil.copytree(folder.path, tmp_path / "before")
     assert main(["resume", str(folder.path)]) == 2

@@ -1,18 +1,15 @@
 """The robot's graph as separate processes, in real time, against a stand-in driver."""
 
-import contextlib
 import json
 import math
 import signal
 import time
 
 import pytest
-from support import OA_RL, ROOT, run, wait_until
+from robot_bench import bench_for
+from support import OA_RL, ROOT, run, wait_until, with_joy_bumpers
 
 from oa_rl.deployment import plan_deployment, plan_rehearsal
-from oa_rl.graph import rehearsal_graph
-from oa_rl.processes import start_node
-from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.tables import read_rows
 from oa_rl_core.training.run import prepare_run
@@ -27,81 +24,9 @@ def policy():
     return ROOT / "tests/data/pioneer3dx.safetensors"
 
 
-class Bench:
-    def __init__(self, graph, processes, probe, driver):
-        from oa_rl_nodes import topics
-        from oa_rl_nodes.driver_link import command_topic
-
-        self.graph, self.processes, self.probe = graph, processes, probe
-        self.commands = probe.watch(command_topic(driver))
-        self.statuses = probe.watch(topics.GATE_STATUS)
-        self.episodes = probe.watch(topics.EPISODE_STATUS)
-        self.inputs = {
-            "scan": probe.watch(topics.SCAN),
-            "sectors": probe.watch(topics.SECTORS),
-            "camera": probe.watch(topics.GOAL_STRIPS),
-            "odometry": probe.watch(topics.ODOMETRY),
-            "agent": probe.watch(topics.PROPOSED_COMMAND),
-        }
-        from oa_rl_nodes.driver_link import bumper_topic
-
-        self.inputs |= {
-            bumper.topic: probe.watch(bumper_topic(bumper)) for bumper in driver.bumpers
-        }
-
-    def moves(self, since=0):
-        return [
-            at
-            for at, command in self.commands
-            if at > since and (command.twist.linear.x or command.twist.angular.z)
-        ]
-
-    def refusal(self):
-        answer = self.probe.call("start")
-        assert not answer.success
-        return answer.message
-
-    def drive(self):
-        """Start until the robot moves: a node that was killed takes a while to come back."""
-
-        def is_driving():
-            self.probe.call("stop")
-            began, has_started = time.time(), self.probe.call("start").success
-            time.sleep(0.3)
-            is_watched = self.episodes and self.episodes[-1][0] > began
-            return has_started and is_watched and len(self.moves(began)) > 8
-
-        wait_until(is_driving, 60)
-
-    def cause(self):
-        return self.statuses[-1][1].status[0].message
-
-    def halted_at(self):
-        """When the first zero after the last motion arrived."""
-        wait_until(lambda: self.cause() != "driving" and self.commands[-1][0] > self.moves()[-1], 5)
-        return next(at for at, _ in self.commands if at > self.moves()[-1])
-
-    def last_stamp(self, name, before):
-        stamps = [message.header.stamp for at, message in self.inputs[name] if at < before]
-        return stamps[-1].sec + stamps[-1].nanosec / 1e9
-
-    def restart(self, name):
-        self.processes[name].wait()
-        self.processes[name] = start_node(
-            next(n for n in self.graph.nodes if n.name == name), self.graph.namespace
-        )
-
-
-@contextlib.contextmanager
-def bench_for(plan):
-    from ros_support import probing, processes_of
-
-    graph = rehearsal_graph(plan, results=None)
-    with processes_of(graph) as processes, probing(graph.namespace) as probe:
-        yield Bench(graph, processes, probe, plan.driver)
-
-
 class TestFaults:
+    """One graph serves all, in this order: the first needs it fresh, and the last ends it."""
+
     @pytest.fixture(scope="class")
     @classmethod
     def bench(cls, policy):
@@ -216,9 +141,11 @@ class TestFaults:
         assert "more than one node publishes" in bench.refusal()
         bench.probe.node.destroy_publisher(rival)
         bench.probe.set_parameter("aria", "drive.velocity_timeout", 50_000)
-        time.sleep(1.2)
-        assert "time-out is 50 s" in bench.refusal()
-        bench.probe.set_parameter("aria", "drive.velocity_timeout", 500)
+        try:
+            time.sleep(1.2)  # Asking for a start any sooner could be granted.
+            assert "time-out is 50 s" in bench.refusal()
+        finally:
+            bench.probe.set_parameter("aria", "drive.velocity_timeout", 500)
 
     def test_a_frozen_gate_is_covered_by_the_driver_and_does_not_drive_on(self, bench):
         bench.drive()
@@ -250,14 +177,6 @@ class TestFaults:
         assert first == last
 
 
-def with_joy_bumpers(folder):
-    bumpers = "bumpers: [{topic: bumper_state, type: sensor_msgs/msg/Joy, fields: [buttons]}]"
-    (folder / "lab.yaml").write_text(
-        f"{{extends: pioneer_ros2, laser: {{open_ground: true}}, {bumpers}}}"
-    )
-    return folder / "lab.yaml"
-
-
 def test_learning_on_the_robot_saves_to_a_new_run(policy, tmp_path):
     options = {
         "policy": policy,
@@ -279,27 +198,6 @@ def test_learning_on_the_robot_saves_to_a_new_run(policy, tmp_path):
         load_policy(file).tensors["output_bias"] for file in (policy, plan.folder.policy)
     )
     assert 0 < abs(after - before).max() < 0.05
-
-
-def test_deployment_refuses_before_anything_starts(policy, trained, tmp_path):
-    lab = with_joy_bumpers(tmp_path)
-    for options, message in [
-        ({"policy": trained.policy, "driver": lab}, "another robot profile .'thesis'"),
-        ({"policy": trained.policy, "driver": lab, "robot": "thesis"}, "simulation only"),
-        ({"policy": policy}, "driver: give"),
-        ({"policy": policy, "driver": lab, "out": "x"}, "add learn"),
-        ({"policy": policy, "driver": lab, "namespace": "my robot"}, "namespace"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            plan_deployment(options, print)
-
-
-def test_a_rehearsal_keeps_every_name_inside_its_namespace(policy, tmp_path):
-    (tmp_path / "lab.yaml").write_text(
-        "{extends: rosaria2, command: {topic: /cmd_vel}, odometry: /odom}"
-    )
-    plan = plan_rehearsal({"policy": policy, "driver": tmp_path / "lab.yaml", "sim": "embedded"})
-    assert (plan.driver.command.topic, plan.driver.odometry) == ("cmd_vel", "odom")
 
 
 @pytest.mark.gazebo

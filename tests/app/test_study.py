@@ -158,33 +158,6 @@ def test_the_thesis_study_gives_a_verdict_on_each_question(tmp_path, capsys):
     ]
 
 
-def test_compare_pairs_runs_by_seed_and_charges_the_source(trained, tmp_path, capsys):
-    for seed in range(3):
-        train(load_config(episodes=1700, seed=seed), tmp_path / f"base/{seed}")
-        train(
-            load_config(episodes=1700, seed=seed + 1, transfer="pt", source=trained.source),
-            tmp_path / f"pt/{seed}",
-        )
-    base, pt = str(tmp_path / "base"), str(tmp_path / "pt")
-    assert main(["compare", base, pt, "--json", "--out", str(tmp_path / "report")]) == 0
-    initial, _, charged, _ = json.loads(capsys.readouterr().out)["comparisons"]
-    assert (initial["a"], initial["b"], initial["scenarios"]) == ("transfer=pt", "transfer=base", 2)
-    assert initial["difference"] > 30
-    assert (charged["episode_a"], charged["episode_b"]) == (100, 1600)
-    assert (tmp_path / "report/report.html").exists()
-
-    assert main(["compare", f"{base}/1", f"{pt}/0"]) == 0
-    assert "Is transfer=pt above transfer=base?" in capsys.readouterr().out
-    for arguments, message in [
-        ([base], "seeds alone"),
-        ([base, base], "its settings and seed"),
-        ([f"{base}/0", f"{pt}/0"], "no seed in common"),
-        ([base, "nowhere"], "not a run's folder"),
-    ]:
-        assert main(["compare", *arguments]) == 2
-        assert message in capsys.readouterr().err
-
-
 @pytest.mark.gazebo
 def test_a_study_runs_on_gazebo(tmp_path):
     (tmp_path / "both.yaml").write_text(
@@ -195,3 +168,23 @@ def test_a_study_runs_on_gazebo(tmp_path):
     embedded, gazebo = json.loads(done.stdout)["summary"]
     assert (gazebo["sim"], gazebo["scenarios"]) == ("gazebo", 2)
     assert gazebo["mean_steps"] == pytest.approx(embedded["mean_steps"], rel=0.5)
+
+
+def test_names_stay_text_in_figures(tmp_path):
+    names = r'["$\\x$ <b>", "実験室\a"]'
+    (file := tmp_path / "names.yaml").write_text(
+        f"{{scenarios: 1, base: {{episodes: 5}}, grid: {{world.name: {names}}}}}", "utf-8"
+    )
+    assert main(["study", str(file), "--out", str(tmp_path / "out"), "--workers", "1"]) == 0
+    figure = ElementTree.parse(tmp_path / "out/figures/curves_6_actions.svg")
+    texts = set(figure.getroot().itertext())
+    assert {r"world.name=$\x$ <b>", "world.name=実験室"} <= texts
+
+
+def test_experiments_that_cannot_be_paired_are_refused_before_any_trial(tmp_path, capsys):
+    (file := tmp_path / "apart.yaml").write_text(
+        "experiments: [{scenarios: [1]}, {transfer: r, scenarios: [2]}]"
+    )
+    assert main(["study", str(file), "--out", str(tmp_path / "out")]) == 2
+    assert "no seed in common" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

@@ -1,18 +1,13 @@
-"""RViz's configuration, bags and animations."""
+"""RViz's configuration, and bags."""
 
-import cv2
-import numpy as np
 import pytest
 import yaml
 from mcap.reader import make_reader
-from PIL import Image
 from rosbags.highlevel import AnyReader
 from support import OA_RL, run, wait_until
 
-from oa_rl.cli import main
 from oa_rl.graph import RVIZ_CONFIG, simulation_graph
 from oa_rl.plans import plan_evaluation
-from oa_rl_core.config.driver import load_driver
 from oa_rl_core.runs.tables import read_rows
 
 # From rviz_default_plugins' plugins_description.xml in Jazzy, with the type that each displays.
@@ -93,22 +88,3 @@ def test_a_recording_is_an_mcap_bag_that_cannot_command_a_robot(tmp_path):
         messages["view/tf"][0].transforms[0].transform.translation.x
         == messages["odom"][0].pose.pose.position.x
     )
-
-
-def test_show_makes_an_animation(trained, tmp_path, capsys):
-    assert (
-        main(["show", str(trained.path), "--episodes", "1", "--out", str(tmp_path / "a.gif")]) == 0
-    )
-    with Image.open(tmp_path / "a.gif") as gif:
-        assert gif.n_frames > 7
-    assert main(["show", str(trained.path), "--out", str(trained.policy)]) == 2
-    assert ".gif" in capsys.readouterr().err
-
-
-def test_colour_prints_lines_for_a_preset(tmp_path, capsys):
-    cv2.imwrite(str(tmp_path / "goal.png"), np.full((40, 40, 3), (40, 180, 20), np.uint8))
-    assert main(["colour", str(tmp_path / "goal.png")]) == 0
-    (tmp_path / "lab.yaml").write_text("extends: rosaria2\n" + capsys.readouterr().out)
-    goal = load_driver(tmp_path / "lab.yaml").goal
-    assert goal.hsv_low[0] < 64 < goal.hsv_high[0]
-    assert main(["colour", str(tmp_path / "lab.yaml")]) == 2

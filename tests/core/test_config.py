@@ -52,6 +52,7 @@ def test_flags_override_the_file(tmp_path, text, flags, algorithm):
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.upper(),
+        CLEAN.replace("10", "1e1") + "episodes: 3.9E+3",
         CLEAN + "rules:\n#  max_steps: 5\n",
         CLEAN.replace("3\n", "'3'  # three\n").replace("0.001", "1e-3").replace("10", "010"),
     ],
@@ -84,6 +85,18 @@ def test_a_written_config_reads_back_equal(tmp_path):
         ("- 1", "key: value"),
         (b"seed: \xe9", "UTF-8"),
         ("a: " + "[" * 5000, "nested too deeply"),
+        ("episodes: 7.000", "episodes: write a whole number with digits alone"),
+        ("episodes: 7,000", "episodes: write a whole number with digits alone"),
+        ("episodes: 1.25e1", "episodes: .*integer"),
+        ("seed: !!int abc", "seed: .* got 'abc'"),
+        ("replay: !!bool maybe", "replay: .* got 'maybe'"),
+        ("sarsa.lambda: 0.5", "nest it, as in sarsa: {lambda"),
+        ("lambda: 0.5", "belongs under sarsa or qlambda"),
+        ("speed: 1", "option of the command"),
+        ("sarsa: {alpha: 0,15}", "a comma ends a value"),
+        ("sarsa:\n\tgamma: 1", "line 2: it has a tab"),
+        ("seed:\N{NO-BREAK SPACE}1\nactions: 3", "no-break space"),
+        ("seed: 1\n---\nseed: 2", "expected a single document"),
         ("actions: 4", "use 2, 3, 6"),
         ("actions: [[0.1, 0.1], [2, 0]]", "actions.1.0"),
         ("perception: {goal_hsv_low: [176, 80, 50]}", "must not exceed"),
@@ -119,3 +132,11 @@ def test_a_fault_is_one_line_that_names_the_file_and_the_cause(tmp_path, text, m
 def test_a_faulty_world_is_refused(obstacle, message):
     with pytest.raises(InputError, match=message):
         load_config(world=MIXED_WORLD | {"obstacles": [obstacle]})
+
+
+def test_a_sensor_s_height_in_centimetres_is_refused(tmp_path):
+    robot = load_config().robot.model_dump(mode="json")
+    robot["laser"]["height"] = 30
+    (tmp_path / "tall.yaml").write_text(yaml.safe_dump(robot))
+    with pytest.raises(InputError, match=r"tall\.yaml: laser\.height: give metres"):
+        load_config(robot=tmp_path / "tall.yaml")

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 from support import free_poses, mixed_task
 
-from oa_rl_core.config.driver import load_driver
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.robot.gate import AGENT, STILL, SafetyGate, Stop
@@ -185,51 +183,3 @@ def test_the_gate_stops_a_reckless_driver_before_any_contact_ahead():
             assert not readings.bumped
         stops += bool(rig.gate.stopped_by)
     assert stops > 30
-
-
-def test_the_profile_answers_late_and_gradually():
-    exact = ROBOT.drive.with_changes(variation=0, delay_variation=0)
-    simulator = EmbeddedSimulator(TASK.with_changes(robot=ROBOT.with_changes(drive=exact)))
-    simulator.reset(Pose(5, 5, 0))
-    travelled = [simulator.step(0.3, 0).pose.x - 5 for _ in range(4)]
-    assert travelled == pytest.approx([0.15 * 0.35**2, 0.15 * 0.85**2, 0.15 + 0.105, 0.15 + 0.255])
-
-
-def test_each_episode_draws_another_robot_and_the_laser_is_noisy():
-    simulator, travelled = EmbeddedSimulator(TASK), []
-    for _ in range(20):
-        simulator.reset(Pose(5, 5, 0))
-        travelled.append([simulator.step(0.3, 0).pose.x - 5 for _ in range(10)][-1])
-    assert 0.02 < np.std(travelled) < 0.15
-    ahead = [simulator.reset(Pose(-3, 0, 0)).ranges[180] for _ in range(300)]
-    assert (np.mean(ahead), np.std(ahead)) == pytest.approx((2.78, 0.01), abs=0.002)
-
-
-def test_training_counts_the_gate_s_stop_as_a_collision():
-    gaps = []
-    for robot in (ROBOT, ROBOT.with_changes(gate=None)):
-        simulator = EmbeddedSimulator(TASK.with_changes(robot=robot))
-        simulator.reset(Pose(0, 4, -math.pi / 2))
-        while not (readings := simulator.step(0.32, 0)).bumped:
-            pass
-        gaps.append(readings.pose.y - 2.13 - 0.21)
-    assert gaps == [pytest.approx(0.4, abs=0.08), pytest.approx(0, abs=0.001)]
-
-
-def test_a_preset_can_extend_a_shipped_one(tmp_path):
-    file = tmp_path / "lab.yaml"
-    file.write_text("extends: pioneer_ros2\ncommand: {Topic: base/cmd}\nlaser: {upside_down: yes}")
-    driver = load_driver(file)
-    assert (driver.command.topic, driver.command.stamped, driver.laser.upside_down) == (
-        "base/cmd",
-        True,
-        True,
-    )
-    assert driver.bumpers == load_driver("pioneer_ros2").bumpers
-    (tmp_path / "mine.yaml").write_text("{extends: lab.yaml, laser: {topic: front}}")
-    assert load_driver(tmp_path / "mine.yaml").laser == driver.laser.with_changes(topic="front")
-    file.write_text("extends: mine.yaml")
-    with pytest.raises(InputError, match="circle"):
-        load_driver(file)
-    with pytest.raises(InputError, match="one of: pioneer_ros2, rosaria2"):
-        load_driver("rosaria")

@@ -18,9 +18,7 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.perception.bearing import bearing_strip
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.training.compiled_loop import CompiledLoop
 from oa_rl_core.training.python_loop import PythonLoop
@@ -181,24 +179,6 @@ def test_a_config_needs_no_file_and_every_loop_plays_it_alike(tmp_path, robot):
     for simulator in (None, EmbeddedSimulator(config)):
         played = PythonLoop(config, SarsaAgent(config), simulator).play(4)
         np.testing.assert_array_equal(played.poses, expected.poses)
-
-
-@given(st.floats(-3.1, 3.1), st.floats(-3, 3), st.integers(1, 30))
-def test_the_bearing_s_strips_mirror_and_run_from_the_left(bearing, heading, strips):
-    def strip(angle):
-        goal = np.array([1 + math.cos(heading + angle), 2 + math.sin(heading + angle)])
-        return bearing_strip(Pose(1.0, 2.0, heading), goal, strips)
-
-    assert strip(3.14) == 0
-    assert strip(bearing + 0.01) <= strip(bearing - 0.01)
-    assert strip(bearing + 1e-3) <= strips - 1 - strip(-bearing) <= strip(bearing - 1e-3)
-
-
-def test_a_yaml_alias_bomb_is_refused(tmp_path):
-    lines = ["a0: &a0 [1]", *(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]" for n in range(1, 20))]
-    (file := tmp_path / "bomb.yaml").write_text("\n".join(lines))
-    with pytest.raises(InputError, match="aliases counted"):
-        load_world(file)
 
 
 @pytest.mark.parametrize("name", ["willow", "barn-0", "barn-150"])

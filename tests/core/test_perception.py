@@ -10,6 +10,7 @@ from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN, count_goal_pixels, fill_state, goal_strip, sector_ranges
+from oa_rl_core.perception.bearing import bearing_strip
 from oa_rl_core.perception.edges import strip_edges
 from oa_rl_core.simulation.camera import paint
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
@@ -113,3 +114,28 @@ def test_the_state_is_sectors_then_strips_then_powers():
     state = np.full(7, np.nan, np.float32)
     fill_state(state, np.array([2, 8], np.float32), 8.0, 2, (0.5, 0.25))
     assert state.tolist() == [0.25, 1, 0, 0, 1, 0.5, 0.25]
+
+
+@given(st.floats(-3.1, 3.1), st.floats(-3, 3), st.integers(1, 30))
+def test_the_bearing_s_strips_mirror_and_run_from_the_left(bearing, heading, strips):
+    def strip(angle):
+        goal = np.array([1 + math.cos(heading + angle), 2 + math.sin(heading + angle)])
+        return bearing_strip(Pose(1.0, 2.0, heading), goal, strips)
+
+    assert strip(3.14) == 0
+    assert strip(bearing + 0.01) <= strip(bearing - 0.01)
+    assert strip(bearing + 1e-3) <= strips - 1 - strip(-bearing) <= strip(bearing - 1e-3)
+
+
+@given(
+    st.lists(st.floats(width=32), max_size=100),
+    st.floats(-3.2, 0),
+    st.floats(0.01, 0.2),
+)
+def test_any_scan_gives_sectors_within_range_and_none_beyond_a_return(ranges, first, increment):
+    found = sector_ranges(ranges, first, increment, 0.05, 30.0)
+    assert ((found >= 0) & (found <= 8)).all()
+    for beam, reading in enumerate(ranges):
+        from_left = (0.5 - math.remainder(first + beam * increment, math.tau) / math.pi) * 11
+        if 0 < from_left < 11 and 0.01 < from_left % 1 < 0.99 and reading > 0.051:
+            assert found[int(from_left)] <= reading

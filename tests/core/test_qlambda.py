@@ -172,7 +172,7 @@ def test_recall_holds_fading_averages_of_one_episode():
     assert recall.after(first).tolist() == [[1, 0], [1, 0]]
 
 
-def test_the_shipped_policy_is_what_its_config_makes_and_crosses_unseen_worlds():
+def test_the_shipped_policy_has_its_config_s_task_and_crosses_unseen_worlds():
     policy, config = load_policy("pioneer3dx"), load_config(ROOT / "config/pioneer3dx.yaml")
     assert policy.task_settings() == build_agent(config).policy().task_settings()
     assert policy.episodes == config.episodes

@@ -1,18 +1,16 @@
-import dataclasses
+import csv
 import re
 import shutil
 
 import numpy as np
 import pytest
-import safetensors.numpy
-from scipy import stats
 from support import MIXED_WORLD, train
 
 from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.runs.measures import moving_percent, summarise, wilson_interval
-from oa_rl_core.runs.tables import read_paths, read_rows
+from oa_rl_core.runs.measures import summarise
+from oa_rl_core.runs.tables import read_history, read_paths, read_rows
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.training.recording import TrainingJob
 from oa_rl_core.training.run import prepare_run
@@ -81,27 +79,33 @@ def test_a_run_that_played_nothing_leaves_no_policy(tmp_path):
     assert not job.folder.policy.exists()
 
 
-def test_moving_averages():
-    hits, among = np.array([1, 0, 1, 1, 0], bool), np.array([0, 1, 1, 1, 1], bool)
-    np.testing.assert_array_equal(moving_percent(hits, among, 2), [np.nan, 0, 50, 100, 50])
+def test_a_table_reads_the_same_sorted_quoted_and_with_blank_rows(trained, tmp_path):
+    heading, *rows = csv.reader(trained.episodes.read_text().splitlines())
+    with (tmp_path / "saved.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        shuffled = [row[::-1] for row in [heading, *sorted(rows, key=lambda row: row[1])]]
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(shuffled)
+        file.write(",,,,,,,,\r\n")
+    np.testing.assert_equal(read_history(tmp_path / "saved.csv"), read_history(trained.episodes))
 
 
-@pytest.mark.parametrize(("count", "total"), [(0, 10), (270, 300), (5, 5)])
-def test_intervals_match_scipy(count, total):
-    expected = stats.binomtest(count, total).proportion_ci(method="wilson")
-    assert wilson_interval(count, total) == pytest.approx(np.multiply(expected, 100))
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda table: table.replace(b",", b";"), "no commas"),
+        (lambda table: table.decode().encode("utf-16"), "decode"),
+        (lambda table: table.replace(b"steps", b"length"), "no column steps"),
+        (lambda table: table.replace(b"\n7,", b"\n8,"), "missing, or given twice"),
+        (lambda table: table + b"mean,,35,,\n", "mean"),
+        (lambda table: table.partition(b"\n")[0], "no rows"),
+    ],
+)
+def test_a_table_that_cannot_be_read_is_named(edit, message, trained, tmp_path):
+    (tmp_path / "saved.csv").write_bytes(edit(trained.episodes.read_bytes()))
+    with pytest.raises(InputError, match=f"saved.csv: .*{message}"):
+        read_history(tmp_path / "saved.csv")
 
 
-def test_broken_and_foreign_policies_are_refused(trained, tmp_path):
-    good, policy = trained.policy.read_bytes(), load_policy(trained.path)
-    diverged = dataclasses.replace(policy, tensors={"gain": np.array(np.nan, np.float32)})
-    for content, message in [
-        (good[:-8], "cut short"),
-        (b"", "not an oa_rl policy"),
-        (safetensors.numpy.save(policy.tensors), "not an oa_rl policy"),
-        (good.replace(b'version\\": 1', b'version\\": 9'), "not 9; upgrade"),
-        (diverged.to_bytes(), "not all finite"),
-    ]:
-        (tmp_path / "policy.safetensors").write_bytes(content)
-        with pytest.raises(InputError, match=message):
-            load_policy(tmp_path)
+def test_settings_that_go_unused_are_named(tmp_path):
+    said = []
+    prepare_run(load_config(qlambda={"gamma": 0.5}, sarsa={"gamma": 0.5}), tmp_path, said.append)
+    assert said == ["The settings under qlambda go unused: they are for learner qlambda"]

@@ -69,6 +69,8 @@ def test_experiments_are_crossed_with_the_grid_over_the_base(tmp_path):
         ("scenarios: [1, 1]", "given twice"),
         ("", "nothing to study"),
         ("base: {sarsa.gain: 1, sarsa: {gain: 2}}", "sarsa.gain is given twice"),
+        ("{base: {learner: qlambda}, grid: {sarsa.lambda: [0, 1]}}", "no experiment uses it"),
+        ("grid: {experience_replay.capacity: [1, 9]}", "for sarsa with replay"),
         ("scenarios: 0", "a count from 1"),
         ("base: {episodes: 10000000}\nscenarios: 100", "limit"),
         ("grid: {" + ", ".join(f"k{n}: [1, 2]" for n in range(60)) + "}", "limit of 1,000"),
@@ -80,9 +82,24 @@ def test_a_fault_names_the_file_and_the_cause(tmp_path, text, message):
         from_text(tmp_path, text)
 
 
-def test_a_whole_robot_does_not_undo_a_change_to_its_part(tmp_path):
-    study = from_text(tmp_path, "grid: {robot.full_speed: [1, 2], robot: [thesis]}")
-    assert [experiment.config.robot.full_speed for experiment in study.experiments] == [1, 2]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "grid: {robot.full_speed: [1, 2], robot: [pioneer3dx]}",
+        "experiments: [robot.full_speed: 1, robot.full_speed: 2]\ngrid: {robot: [pioneer3dx]}",
+        "{base: {robot: pioneer3dx}, grid: {robot.full_speed: [1, 2]}}",
+    ],
+)
+def test_a_whole_robot_does_not_undo_a_change_to_its_part(tmp_path, text):
+    robots = [config.robot for config in from_text(tmp_path, text).configs]
+    assert [(r.name, r.full_speed) for r in robots] == [("pioneer3dx", 1), ("pioneer3dx", 2)]
+
+
+def test_a_heading_with_nothing_under_it_changes_nothing(tmp_path):
+    text = "scenarios: 1e1\nbase: {sarsa: {lambda: 0.5}, rules: }\ngrid: {rules.max_steps: [5]}\n"
+    blank = from_text(tmp_path, text + "experiments: [{sarsa: , scenarios: }]")
+    assert blank == from_text(tmp_path, text)
+    assert (blank.configs[0].sarsa.trace_decay, len(blank.experiments[0].scenarios)) == (0.5, 10)
 
 
 def test_a_baseline_differs_in_the_algorithm_alone_if_one_does(tmp_path):
@@ -95,3 +112,8 @@ def test_a_baseline_differs_in_the_algorithm_alone_if_one_does(tmp_path):
 def test_text_in_a_table_is_never_a_formula(tmp_path):
     write_rows(tmp_path / "t.csv", [{"name": "=1+1", "gain": -2.5, "none": float("nan"), "e": ""}])
     assert read_rows(tmp_path / "t.csv") == [{"name": "'=1+1", "gain": "-2.5", "none": "", "e": ""}]
+
+
+def test_a_negative_setting_stays_a_number_in_a_table(tmp_path):
+    write_rows(tmp_path / "t.csv", [{"reward": "-0.5", "name": "-1+1"}])
+    assert read_rows(tmp_path / "t.csv") == [{"reward": "-0.5", "name": "'-1+1"}]

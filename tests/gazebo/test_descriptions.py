@@ -7,6 +7,7 @@ from support import ROOT, run
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.description.urdf import robot_urdf
 from oa_rl_gazebo.descriptions import generated_files
+from oa_rl_gazebo.world_sdf import Timing, world_sdf
 
 
 def test_the_shipped_sdf_and_urdf_are_what_their_yaml_generates():
@@ -20,6 +21,12 @@ def test_the_shipped_sdf_and_urdf_are_what_their_yaml_generates():
 def test_a_name_stays_text():
     robot = TaskConfig().robot.with_changes(name='"/><link name="é')
     assert ElementTree.fromstring(robot_urdf(robot)).attrib == {"name": robot.name}
+    task = TaskConfig(robot=robot, world=TaskConfig().world.with_changes(name=robot.name))
+    documents = (
+        world_sdf(t, Timing(10), real_time=False, for_gui=False) for t in (task, TaskConfig())
+    )
+    ours, plain = ([part.tag for part in ElementTree.fromstring(d).iter()] for d in documents)
+    assert ours == plain
 
 
 @pytest.mark.gazebo

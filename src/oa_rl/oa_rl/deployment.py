@@ -2,11 +2,19 @@
 
 import math
 from collections.abc import Callable
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator
 
 from oa_rl.plans import Options, Plan, plan_evaluation, with_bag
-from oa_rl_core.config.driver import Bumper, CameraMounting, Driver, LaserMounting, load_driver
+from oa_rl_core.config.driver import (
+    Bumper,
+    CameraMounting,
+    Driver,
+    LaserMounting,
+    RosName,
+    load_driver,
+)
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.config.task import TaskConfig
@@ -16,9 +24,13 @@ from oa_rl_core.robot.gate import AGENT, DEADLINES
 _UNENDING = 1_000_000
 
 
+def _below_root(namespace: object) -> str | None:
+    return str(namespace).strip("/") or None
+
+
 class RobotOptions(Settings):
     learn: bool = False
-    namespace: str = Field("/", pattern=r"^/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?$")
+    namespace: Annotated[RosName | None, BeforeValidator(_below_root)] = None
 
 
 def _check_fits_robot(config: RunConfig, profile: object) -> None:
@@ -28,9 +40,10 @@ def _check_fits_robot(config: RunConfig, profile: object) -> None:
             f"robot: the profile {robot.name!r} has no gate; it is for simulation only"
         )
     if config.robot != robot:
+        field = next(key for key, value in robot if value != getattr(config.robot, key))
         raise InputError(
             f"policy: it was trained for another robot profile ({config.robot.name!r}) than this "
-            f"{robot.name!r}; train one with --robot {profile}"
+            f"{robot.name!r}, whose {field} differs; train one with --robot {profile}"
         )
     if config.perception.uses_odometry:
         raise InputError(
@@ -67,7 +80,7 @@ def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Pla
 
     flags: Options = {"episodes": _UNENDING} | options
     own = RobotOptions.parse({name: flags.pop(name, None) for name in RobotOptions.model_fields})
-    out, namespace = flags.pop("out", None), "/" + own.namespace.lstrip("/")
+    out, namespace = flags.pop("out", None), "/" + (own.namespace or "")
     if out and not own.learn:
         raise InputError("out: only learning writes a run; add learn:=true")
     plan = _plan_on_driver(flags)

@@ -11,6 +11,7 @@ from oa_rl_core.reports.maps import world_figure
 from oa_rl_core.runs.folder import write_atomically
 
 _FORMATS = ("png", "svg", "pdf")
+_CREATOR = "oa-rl world"  # Marks the pictures that may be replaced.
 
 
 def draw(world: str, out: str | None, robot: str | None, seed: str | None) -> Printed:
@@ -18,8 +19,10 @@ def draw(world: str, out: str | None, robot: str | None, seed: str | None) -> Pr
     target = user_path(out) if out else Path(f"{Path(world).stem}.world.png")
     if (kind := target.suffix[1:].lower()) not in _FORMATS:
         raise InputError(f"out: give a file that ends in .png, .svg or .pdf; got {out!r}")
+    if out and target.is_file() and _CREATOR.encode() not in target.read_bytes():
+        raise InputError(f"out: {target} exists, and may be a map; delete it, or choose another")
     config, picture = load_config(world=world, robot=robot, seed=seed), io.BytesIO()
-    world_figure(config).savefig(picture, format=kind, dpi=130)
+    world_figure(config).savefig(picture, format=kind, dpi=130, metadata={"Creator": _CREATOR})
     write_atomically(target, picture.getvalue())
     found = config.world
     result = {

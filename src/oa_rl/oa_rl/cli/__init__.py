@@ -1,5 +1,6 @@
 """The `oa-rl` command. Its modules hold the options alone, so that `--help` is quick."""
 
+import itertools
 import sys
 from collections.abc import Callable
 
@@ -30,12 +31,20 @@ for name, command in _COMMANDS.items():
     app.command(name)(command)
 
 
+def _refuse_empty(arguments: list[str]) -> None:
+    """An empty path would mean the working folder, or none at all."""
+    for before, word in itertools.pairwise(["oa-rl", *arguments]):
+        if not word or (word.startswith("--") and word.partition("=")[1:] == ("=", "")):
+            raise typer.BadParameter(f"it is empty after {word or before}; is a variable unset?")
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 2 for wrong input, 1 for a failed run, 130 if interrupted."""
     if arguments is None:
         arguments = sys.argv[1:]
         collect_garbage_seldom()
     try:
+        _refuse_empty(arguments)
         return int(app(arguments or ["--help"], prog_name="oa-rl", standalone_mode=False) or 0)
     except Exception as error:
         from oa_rl_core.errors import InputError, OaRlError

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from oa_rl_core.config.settings import AnyCase, Fraction, Settings
+from oa_rl_core.config.settings import AnyCase, Fraction, Settings, Whole
 
 HalfLife = Annotated[float, Field(ge=1, le=10**9)]  # Of guidance, in episodes.
 
@@ -12,16 +12,16 @@ HalfLife = Annotated[float, Field(ge=1, le=10**9)]  # Of guidance, in episodes.
 class AbstractionSettings(Settings):
     """How rules are drawn from a policy, and how they guide a learner."""
 
-    prototypes: int = Field(24, ge=2, le=200)
-    rounds: int = Field(30, ge=1, le=1000)
-    lessons: int = Field(500, ge=0, le=100_000)  # After an episode, at full trust.
+    prototypes: Whole = Field(24, ge=2, le=200)
+    rounds: Whole = Field(30, ge=1, le=1000)
+    lessons: Whole = Field(500, ge=0, le=100_000)  # After an episode, at full trust.
     half_life: HalfLife = 400.0
 
 
 class TableSettings(Settings):
     """Q-learning in the maze."""
 
-    episodes: int = Field(3000, ge=1, le=1_000_000)
+    episodes: Whole = Field(3000, ge=1, le=1_000_000)
     alpha: Fraction = 0.3
     gamma: Fraction = 0.95
     selection: Annotated[Literal["epsilon_greedy", "boltzmann"], AnyCase] = "epsilon_greedy"
@@ -33,8 +33,8 @@ class TableSettings(Settings):
 
 class MazeStudySettings(Settings):
     table: TableSettings = Field(default_factory=TableSettings)
-    early_episodes: int = Field(50, ge=1, le=1_000_000)
-    adaptation_episodes: int = Field(200, ge=1, le=1_000_000)
+    early_episodes: Whole = Field(50, ge=1, le=1_000_000)
+    adaptation_episodes: Whole = Field(200, ge=1, le=1_000_000)
 
     @model_validator(mode="after")
     def _check_early_episodes(self) -> Self:

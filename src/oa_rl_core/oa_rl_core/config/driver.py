@@ -1,16 +1,24 @@
 """A driver preset: how one lab's robot, laser, camera and goal appear on the ROS graph."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.settings import Length, Settings, lower_case_keys
 from oa_rl_core.config.task import Hsv
 from oa_rl_core.errors import InputError, naming
 
-RosName = Annotated[str, Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$", max_length=200)]
+
+def _check_ros_name(name: str) -> str:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError(f"a ROS name has letters a to z, digits, _ and /; got {name!r:.60}")
+    return name
+
+
+RosName = Annotated[str, Field(max_length=200), AfterValidator(_check_ros_name)]
 
 
 class Command(Settings):
@@ -75,6 +83,11 @@ class Driver(Settings):
     goal: GoalObject = Field(default_factory=GoalObject)
 
 
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    """A key that is left blank keeps what is inherited."""
+    return {key: value for key, value in lower_case_keys(values).items() if value is not None}
+
+
 def _read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> dict[str, Any]:
     if path.resolve() in descendants:
         raise InputError("presets extend each other in a circle")
@@ -87,8 +100,8 @@ def _read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> dict[str, An
     for section in ("command", "laser", "camera", "goal"):
         ours, theirs = values.get(section) or {}, inherited.get(section)
         if isinstance(ours, dict) and isinstance(theirs, dict):
-            values[section] = lower_case_keys(theirs) | lower_case_keys(ours)
-    return inherited | values
+            values[section] = _given(theirs) | _given(ours)
+    return inherited | _given(values)
 
 
 def load_driver(name_or_file: str | Path) -> Driver:

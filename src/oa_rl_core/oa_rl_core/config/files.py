@@ -14,6 +14,8 @@ DATA = Path(__file__).parent.parent / "data"
 MAX_FILE_BYTES = 2_000_000
 MAX_VALUES = 500_000  # With each alias counted as all that it stands for.
 MAX_DEPTH = 32
+_TOO_MANY = f"more than the limit of {MAX_VALUES:,} values, aliases counted"
+_as_text = yaml.SafeLoader.construct_yaml_str
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -22,6 +24,11 @@ class _TextLoader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
         first: [resolver for resolver in resolvers if resolver[0].endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    yaml_constructors: ClassVar[dict[Any, Any]] = {
+        tag: _as_text if str(tag).endswith((":bool", ":int", ":float", ":timestamp")) else build
+        for tag, build in yaml.SafeLoader.yaml_constructors.items()
     }
 
     def construct_document(self, node: yaml.Node) -> Any:
@@ -34,8 +41,7 @@ class _TextLoader(yaml.SafeLoader):
                 elif isinstance(parent, yaml.SequenceNode):
                     below += parent.value
                 if values + len(below) > MAX_VALUES:
-                    problem = f"more than the limit of {MAX_VALUES:,} values, aliases counted"
-                    raise yaml.MarkedYAMLError(problem=problem)
+                    raise yaml.MarkedYAMLError(problem=_TOO_MANY)
             if not below:
                 return super().construct_document(node)
             level, values = below, values + len(below)
@@ -57,17 +63,29 @@ def user_path(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises for an unknown user.
 
 
+def _describe(error: yaml.MarkedYAMLError) -> str:
+    problem = ", ".join(filter(None, (error.context, error.problem)))
+    if not (mark := error.problem_mark):
+        return problem
+    if "\t" in (mark.get_snippet() or ""):
+        problem = "it has a tab; use spaces"
+    elif "\N{NO-BREAK SPACE}" in (mark.buffer or ""):  # As pasted from a web page.
+        problem += "; replace each no-break space with a plain one"
+    return f"line {mark.line + 1}: {problem}"
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """Return the file's top-level mapping, with its keys in lower case."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes")
-        content = yaml.load(path.read_bytes(), _TextLoader) or {}
+        if (text := path.read_bytes()).count(b",") > MAX_VALUES:  # Too slow to find by parsing.
+            raise InputError(f"{path}: {_TOO_MANY}")
+        content = yaml.load(text, _TextLoader) or {}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{path}: {line}{error.problem}") from None
+        raise InputError(f"{path}: {_describe(error)}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not readable as text; save it as UTF-8") from None
     except RecursionError:

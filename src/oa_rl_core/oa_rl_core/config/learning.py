@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from oa_rl_core.config.settings import AnyCase, Fraction, Length, Settings
+from oa_rl_core.config.settings import AnyCase, Fraction, Length, Settings, Whole
 from oa_rl_core.config.task import ActionTable
 
 
 class AlphaSchedule(Settings):
     start: Fraction = 0.15
     drop: Fraction = 0.001
-    every: int = Field(10, ge=1, le=10**9)
+    every: Whole = Field(10, ge=1, le=10**9)
     floor: Fraction = 0.01
 
     @model_validator(mode="before")
@@ -27,7 +27,7 @@ class EpsilonSchedule(AlphaSchedule):
 
 
 class SarsaSettings(Settings):
-    hidden_units: int = Field(24, ge=1, le=4096)
+    hidden_units: Whole = Field(24, ge=1, le=4096)
     gain: float = Field(0.2, gt=0, le=100)
     gamma: Fraction = 1.0
     trace_decay: Fraction = Field(0.9, alias="lambda")
@@ -48,32 +48,32 @@ class FallingEpsilon(AlphaSchedule):
 
 
 class QLambdaSettings(Settings):
-    hidden_units: int = Field(64, ge=1, le=4096)
+    hidden_units: Whole = Field(64, ge=1, le=4096)
     reach: Length = 0.6
     memory: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field((), max_length=8)
     gamma: float = Field(0.97, ge=0, lt=1)
     trace_decay: Fraction = Field(0.6, alias="lambda")
     rate: RateSchedule = Field(default_factory=RateSchedule)
     epsilon: FallingEpsilon = Field(default_factory=FallingEpsilon)
-    capacity: int = Field(200_000, ge=1, le=10**8, description="In decisions.")
-    updates: int = Field(32, ge=1, le=1000)
-    batch: int = Field(128, ge=1, le=4096)
+    capacity: Whole = Field(200_000, ge=1, le=10**8, description="In decisions.")
+    updates: Whole = Field(32, ge=1, le=1000)
+    batch: Whole = Field(128, ge=1, le=4096)
     averaging: float = Field(0.1, gt=0, le=1)
     caution: Fraction = 0.1
     action_gap: float = Field(0.15, ge=0, lt=1)
 
 
 class ReplaySettings(Settings):
-    capacity: int = Field(100, ge=1, le=100_000)
-    every: int = Field(10, ge=1, le=10**9)
-    episodes: int = Field(100, ge=1, le=100_000)
+    capacity: Whole = Field(100, ge=1, le=100_000)
+    every: Whole = Field(10, ge=1, le=10**9)
+    episodes: Whole = Field(100, ge=1, le=100_000)
     replace: Annotated[Literal["random", "oldest"], AnyCase] = "random"
 
 
 class TransferSettings(Settings):
     new_actions: Annotated[Literal["copy", "random", "mean"], AnyCase] = "copy"
     schedules: Annotated[Literal["restart", "continue"], AnyCase] = "restart"
-    mapping: tuple[Annotated[int, Field(ge=0)], ...] | None = None
+    mapping: tuple[Annotated[Whole, Field(ge=0)], ...] | None = None
 
 
 class ReuseSettings(Settings):
@@ -82,13 +82,13 @@ class ReuseSettings(Settings):
 
 
 class AdaptiveSettings(Settings):
-    window: int = Field(150, ge=1, le=100_000)
-    max_source_episodes: int = Field(5000, ge=1, le=10_000_000)
+    window: Whole = Field(150, ge=1, le=100_000)
+    max_source_episodes: Whole = Field(5000, ge=1, le=10_000_000)
 
 
 class SourceSettings(Settings):
     """How a source policy is trained when a transfer is given none."""
 
-    seeds: int = Field(4, ge=1, le=100)
+    seeds: Whole = Field(4, ge=1, le=100)
     actions: ActionTable | None = None
-    episodes: int | None = Field(None, ge=1, le=10_000_000)
+    episodes: Whole | None = Field(None, ge=1, le=10_000_000)

@@ -6,14 +6,14 @@ from typing import Self
 from pydantic import Field, field_validator, model_validator
 
 from oa_rl_core.config.outlines import contains, edges, turn
-from oa_rl_core.config.settings import Coordinate, Length, Name, Point, Settings
+from oa_rl_core.config.settings import Coordinate, Length, Name, Point, Settings, Whole
 from oa_rl_core.config.world import Outline
 
 
 class Laser(Settings):
     x: Coordinate = 0.0
     height: Length
-    beams: int = Field(ge=2, le=10_000)
+    beams: Whole = Field(ge=2, le=10_000)
     field_of_view: float = Field(ge=180, le=360)
     range_min: Length
     range_max: Length
@@ -38,8 +38,8 @@ class Laser(Settings):
 class Camera(Settings):
     x: Coordinate = 0.0
     height: Length
-    columns: int = Field(ge=16, le=4096)
-    rows: int = Field(ge=16, le=4096)
+    columns: Whole = Field(ge=16, le=4096)
+    rows: Whole = Field(ge=16, le=4096)
     field_of_view: float = Field(ge=1, le=160)
 
     @property

@@ -17,7 +17,7 @@ from oa_rl_core.config.learning import (
     SourceSettings,
     TransferSettings,
 )
-from oa_rl_core.config.settings import AnyCase, Name, lower_case
+from oa_rl_core.config.settings import AnyCase, Name, Whole, lower_case
 from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
 from oa_rl_core.errors import InputError, naming
 
@@ -42,12 +42,12 @@ class RunConfig(TaskConfig):
     learner: Annotated[Name, AnyCase] = "sarsa"
     source: Path | None = None
     sim: Annotated[Literal["embedded", "gazebo", "robot"], AnyCase] = "embedded"
-    episodes: int = Field(
+    episodes: Whole = Field(
         default_factory=lambda known: 7000 if len(known.get("actions", ())) == 6 else 3900,
         ge=1,
         le=10_000_000,
     )
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: Whole = Field(0, ge=0, lt=2**63)
     sarsa: SarsaSettings = Field(default_factory=SarsaSettings)
     qlambda: QLambdaSettings = Field(default_factory=QLambdaSettings)
     own: dict[Name, float] = Field(default_factory=dict)  # For a learner of the user's.
@@ -76,6 +76,32 @@ class RunConfig(TaskConfig):
         """The thesis's name for this combination."""
         names = {meaning: name for name, meaning in THESIS_NAMES.items()}
         return names.get((self.transfer, self.replay), self.transfer)
+
+    @property
+    def unused_sections(self) -> dict[str, str]:
+        """Those that this run never reads, each with what it would take."""
+        if self.learner not in ("sarsa", "qlambda"):  # A user's learner may read any.
+            return {}
+        is_sarsa, is_adaptive = self.learner == "sarsa", self.transfer == "adaptive"
+        trains_source = self.transfer != "none" and not self.source
+        uses = {
+            "sarsa": (is_sarsa, "learner sarsa"),
+            "qlambda": (not is_sarsa, "learner qlambda"),
+            "own": (False, "a learner of your own"),
+            "experience_replay": (is_sarsa and (self.replay or trains_source), "sarsa with replay"),
+            "policy_transfer": (self.copies_source, "transfer pt, pt_pr or adaptive"),
+            "policy_reuse": (self.reuses_source or is_adaptive, "transfer pr, pt_pr or adaptive"),
+            "adaptive": (is_adaptive, "transfer adaptive"),
+            "abstraction": (self.transfer == "abstract", "transfer abstract"),
+            "source_training": (trains_source, "a transfer without a source"),
+        }
+        return {name: need for name, (is_used, need) in uses.items() if not is_used}
+
+    @classmethod
+    def advise_on(cls, unknown: str) -> str:
+        if unknown in ("out", "gui", "speed", "rviz", "record", "ros", "resume"):
+            return "give it as an option of the command"
+        return super().advise_on(unknown)
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())

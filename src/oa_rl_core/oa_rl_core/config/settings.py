@@ -1,5 +1,7 @@
 """The base of all settings, and the kinds of value that they share."""
 
+import re
+from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -18,7 +20,15 @@ def lower_case_keys(values: dict[Any, Any]) -> dict[Any, Any]:
     return lowered
 
 
+def _spell_whole(value: Any) -> Any:
+    text = value.strip() if isinstance(value, str) else ""
+    if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):  # Or 7.000 would be read as 7.
+        raise ValueError(f"write a whole number with digits alone; got {text!r:.60}")
+    return f"{Decimal(text):f}" if re.fullmatch(r"\d+\.?\d*[eE]\+?\d\d?", text) else value
+
+
 AnyCase = BeforeValidator(lower_case)
+Whole = Annotated[int, BeforeValidator(_spell_whole)]  # Such as 1e4.
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Length = Annotated[float, Field(ge=0.001, le=1000)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -39,11 +49,31 @@ class Settings(BaseModel):
         if not isinstance(values, dict):
             return values
         values = lower_case_keys(values)
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        known = cls.known_keys()
         for key in values:
             if key not in known:
-                raise ValueError(f"unknown key {key!r}; {suggest(key, known)}")
+                raise ValueError(f"unknown key {key!r}; {cls.advise_on(str(key))}")
         return {key: value for key, value in values.items() if value is not None}  # Left blank.
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @classmethod
+    def sections(cls) -> dict[str, type["Settings"]]:
+        kinds = {name: field.annotation for name, field in cls.model_fields.items()}
+        return {n: k for n, k in kinds.items() if isinstance(k, type) and issubclass(k, Settings)}
+
+    @classmethod
+    def advise_on(cls, unknown: str) -> str:
+        section, _, rest = unknown.partition(".")
+        if unknown.isdecimal():
+            return "a comma ends a value, so write numbers such as 0.15 or 200000"
+        if rest and section in cls.sections():
+            return f"nest it, as in {section}: {{{rest}: ...}}"
+        if homes := [name for name, kind in cls.sections().items() if unknown in kind.known_keys()]:
+            return f"it belongs under {' or '.join(homes)}"
+        return suggest(unknown, cls.known_keys())
 
     @classmethod
     def parse(cls, values: Any, origin: object = "") -> Self:

@@ -1,17 +1,18 @@
 """A study file: experiments, crossed with a grid of options, each run in every scenario."""
 
 import collections
+import contextlib
 import itertools
 import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, field_validator
 
 from oa_rl_core.config.abstraction import MazeStudySettings
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.run import RunConfig, anchor_paths
-from oa_rl_core.config.settings import AnyCase, Name, Settings, lower_case, lower_case_keys
+from oa_rl_core.config.settings import AnyCase, Name, Settings, Whole, lower_case, lower_case_keys
 from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
 from oa_rl_core.errors import InputError, naming
 
@@ -20,15 +21,16 @@ MAX_SCENARIOS = 1000
 MAX_EPISODES = 200_000_000  # In all trials together: their records are held in memory.
 
 Changes = dict[str, Any]  # By key; a dotted key reaches into a section.
-Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 
 
 def _count_to_seeds(scenarios: Any) -> Any:
     if isinstance(scenarios, list | tuple):
         return scenarios
-    if not (str(scenarios).isdecimal() and 1 <= int(scenarios) <= MAX_SCENARIOS):
-        raise ValueError(f"use a count from 1 to {MAX_SCENARIOS}, or a list of seeds")
-    return list(range(int(scenarios)))
+    with contextlib.suppress(ValueError):
+        if 1 <= (count := TypeAdapter(Whole).validate_python(scenarios)) <= MAX_SCENARIOS:
+            return list(range(count))
+    raise ValueError(f"use a count from 1 to {MAX_SCENARIOS}, or a list of seeds")
 
 
 class Scenarios(Settings):
@@ -133,26 +135,37 @@ def _assign(values: Changes, dotted: str, value: Any) -> None:
     values[last] = value
 
 
+def _without_blank_sections(changes: Changes) -> Changes:
+    """A heading whose lines have all been commented out changes nothing."""
+    headings = {*RunConfig.sections(), "own", "scenarios"}
+    given = lower_case_keys(changes).items()
+    return {key: value for key, value in given if value is not None or key not in headings}
+
+
 def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
-    values: Changes = {}
+    layers = [anchor_paths(layer, file) for layer in layers]
+    # The last whole world and robot count, and every layer's changes to their parts.
+    values = {key: layer[key] for layer in layers for key in DESCRIPTIONS if key in layer}
     for layer in layers:
         flatten(layer)  # Refuses a key that is given both dotted and nested.
-        for key, value in sorted(anchor_paths(layer, file).items()):  # A whole before its parts.
-            # An inline world or robot replaces the last one; other sections are merged.
-            changes = {key: value} if key in DESCRIPTIONS else flatten({key: value})
-            for dotted, leaf in changes.items():
-                part = dotted.partition(".")[0]
-                if (
-                    part in DESCRIPTIONS
-                    and part != dotted
-                    and not isinstance(values.get(part), dict)
-                ):
-                    whole = TaskConfig.parse({part: values.get(part, "thesis")})
-                    values[part] = getattr(whole, part).model_dump()
-                _assign(values, dotted, leaf)
+        parts = {key: value for key, value in sorted(layer.items()) if key not in DESCRIPTIONS}
+        for dotted, leaf in flatten(parts).items():
+            part = dotted.partition(".")[0]
+            if part in DESCRIPTIONS and not isinstance(values.get(part), dict):
+                whole = TaskConfig.parse({part: values.get(part, "thesis")})
+                values[part] = getattr(whole, part).model_dump()
+            _assign(values, dotted, leaf)
     if "seed" in values:
         raise InputError("seed: list the seeds under scenarios")
     return RunConfig.parse(values | {"seed": seed})
+
+
+def _check_changes_count(experiments: list[Experiment]) -> None:
+    """Equal results would say that the setting does not matter."""
+    for key in dict.fromkeys(key for experiment in experiments for key in experiment.changes):
+        needs = [e.config.unused_sections.get(key.partition(".")[0]) for e in experiments]
+        if all(needs) and len({e.changes.get(key) for e in experiments}) > 1:
+            raise InputError(f"{key}: no experiment uses it; it is for {needs[0]}")
 
 
 def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) -> list[Experiment]:
@@ -161,10 +174,10 @@ def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) 
         raise InputError(f"grid: more than the limit of {MAX_EXPERIMENTS:,} experiments")
     experiments = []
     for listed, point in itertools.product(settings.experiments, itertools.product(*grid.values())):
-        own, varied = lower_case_keys(listed), dict(zip(grid, point, strict=True))
+        own, varied = _without_blank_sections(listed), dict(zip(grid, point, strict=True))
         seeds = Scenarios.parse({"scenarios": own.pop("scenarios", settings.scenarios)}).scenarios
         changes = {key: as_text(value) for key, value in flatten(own | varied).items()}
-        layers = [lower_case_keys(settings.base), own, varied]
+        layers = [_without_blank_sections(settings.base), own, varied]
         with naming(name := name_changes(changes)):
             config = _build_config(layers, file, settings.source_seed)
         experiments.append(Experiment(name, config, scenarios or seeds, changes))
@@ -177,7 +190,7 @@ def _abstraction_study(
     settings, configs = AbstractionFile.parse(values, file), []
     for part, changes in settings.pioneer:
         with naming(f"{file}: pioneer.{part}"):
-            configs.append(config := _build_config([lower_case_keys(changes)], file, 0))
+            configs.append(config := _build_config([_without_blank_sections(changes)], file, 0))
             if config.transfer != "none":
                 raise InputError("transfer: this study sets it; leave it out")
     (source, target), seeds = configs, seeds or settings.scenarios
@@ -202,6 +215,7 @@ def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study | Abstr
         name, count = collections.Counter(e.name for e in experiments).most_common(1)[0]
         if count > 1:
             raise InputError(f"the experiment {name!r} is given twice")
+        _check_changes_count(experiments)
         if sum(e.config.episodes * len(e.scenarios) for e in experiments) > MAX_EPISODES:
             raise InputError(f"more than the limit of {MAX_EPISODES:,} episodes in all")
     return Study(settings.name, experiments, settings.threshold_pct, settings.published)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import AnyCase, Length, Settings, lower_case_keys
+from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_case_keys
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
 from oa_rl_core.errors import naming
 from oa_rl_core.worlds.checks import check_world
@@ -33,6 +33,7 @@ DESCRIPTIONS: dict[str, tuple[type[Settings], str]] = {
     "robot": (Robot, "models"),
 }
 _MOST_STEPS = 10_000
+_HIGHEST_SENSOR = 5.0  # Metres. Any higher was meant as centimetres, and would see nothing.
 _STEPS_PER_METRE = 40  # The slowest shipped robot needs 13 on a straight line.
 
 
@@ -48,9 +49,9 @@ ActionTable = Annotated[
     WheelPowers, Field(min_length=2, max_length=100), BeforeValidator(_expand_count)
 ]
 Hsv = tuple[
-    Annotated[int, Field(ge=0, le=179)],
-    Annotated[int, Field(ge=0, le=255)],
-    Annotated[int, Field(ge=0, le=255)],
+    Annotated[Whole, Field(ge=0, le=179)],
+    Annotated[Whole, Field(ge=0, le=255)],
+    Annotated[Whole, Field(ge=0, le=255)],
 ]
 
 
@@ -63,17 +64,17 @@ class Rewards(Settings):
 
 class Rules(Settings):
     decision_period: float = Field(0.5, ge=0.05, le=10)
-    max_steps: int = Field(100, ge=1, le=_MOST_STEPS)
+    max_steps: Whole = Field(100, ge=1, le=_MOST_STEPS)
     goal_distance: Length = 1.0
     rewards: Rewards = Field(default_factory=Rewards)
 
 
 class Perception(Settings):
-    sectors: int = Field(11, ge=1, le=180)
+    sectors: Whole = Field(11, ge=1, le=180)
     max_range: Length = 8.0
-    strips: int = Field(11, ge=1, le=180)
+    strips: Whole = Field(11, ge=1, le=180)
     goal_from: Annotated[Literal["camera", "odometry"], AnyCase] = "camera"
-    min_goal_pixels: int = Field(100, ge=1, le=10**7)
+    min_goal_pixels: Whole = Field(100, ge=1, le=10**7)
     goal_hsv_low: Hsv = (150, 80, 50)
     goal_hsv_high: Hsv = (175, 255, 255)
 
@@ -116,7 +117,11 @@ class TaskConfig(Settings):
         if not isinstance(value, str | Path):
             return value
         path = find_description(value, DESCRIPTIONS["robot"][1])
-        return Robot.parse({"name": path.stem[:100]} | read_yaml(path), path)
+        robot = Robot.parse({"name": path.stem[:100]} | read_yaml(path), path)
+        for name, sensor in (("laser", robot.laser), ("camera", robot.camera)):
+            if sensor.height > _HIGHEST_SENSOR:
+                raise ValueError(f"{path}: {name}.height: give metres; got {sensor.height:g}")
+        return robot
 
     @field_validator("rules")
     @classmethod

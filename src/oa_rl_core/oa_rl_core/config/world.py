@@ -14,6 +14,7 @@ from oa_rl_core.config.settings import (
     Name,
     Point,
     Settings,
+    Whole,
     lower_case,
     lower_case_keys,
 )
@@ -133,8 +134,8 @@ class Goal(Settings):
 class Scatter(Settings):
     """Obstacles that each episode draws afresh."""
 
-    count: Limits[Annotated[int, Field(ge=1, le=100)]] = (4, 12)
-    in_the_way: int = Field(1, ge=0, le=100, description="Of those, how many bar the straight way.")
+    count: Limits[Annotated[Whole, Field(ge=1, le=100)]] = (4, 12)
+    in_the_way: Whole = Field(1, ge=0, le=100, description="How many bar the straight way.")
     shapes: tuple[Kind, ...] = Field(("cylinder", "box"), min_length=1, max_length=16)
     size: Limits[Annotated[float, Field(ge=0.01, le=10)]] = (0.2, 0.6)
     height: Limits[Length] = (0.35, 0.35)

@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from oa_rl_core.config.study import AbstractionStudy
 from oa_rl_core.config.world import GOAL_RGB, GROUND_RGB, OBSTACLE_RGB
 from oa_rl_core.maze.layouts import LAYOUTS, build_maze
-from oa_rl_core.reports.page import as_svg, write_page
-from oa_rl_core.reports.study_figures import MeanCurve, mean_curves, mean_of
-from oa_rl_core.reports.study_report import write_parts
+from oa_rl_core.reports.page import as_svg, write_page, write_parts
+from oa_rl_core.reports.study_figures import MeanCurve, curves_figure, mean_of
 from oa_rl_core.studies.abstraction.running import Scenarios
 from oa_rl_core.studies.abstraction.trials import SCORING_EPISODES, Scenario
 from oa_rl_core.studies.analysis import Tables
@@ -52,10 +51,10 @@ def write_abstraction_report(
     success, shares = (_curves(pioneer, _ARMS, suffix, 100) for suffix in ("_pct", "_share"))
     steps = _curves(scenarios["maze"], maze_arms, "", math.inf)
     figures = {
-        "pioneer_success": mean_curves("", success, {}, height=3.6),
-        "pioneer_shares": mean_curves("", shares, {}, "Driven by the rules (%)", height=2.6),
+        "pioneer_success": curves_figure("", success, {}, height=3.6),
+        "pioneer_shares": curves_figure("", shares, {}, "Driven by the rules (%)", height=2.6),
         "mazes": _layouts(),
-        "maze_steps": mean_curves("", steps, {}, "Steps, mean of the last 10", None, height=3.6),
+        "maze_steps": curves_figure("", steps, {}, "Steps, mean of the last 10", None, height=3.6),
     }
     write_parts(page.parent, tables, figures)
     write_page(

@@ -19,7 +19,7 @@ from oa_rl_core.learning.policy import Policy
 from oa_rl_core.perception.edges import sector_edges
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.maps import draw_world
-from oa_rl_core.reports.page import BLUE, GREY
+from oa_rl_core.reports.page import BLUE, GOAL, GREY, ROBOT
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.dealer import episode_world
@@ -46,14 +46,14 @@ class _Stage:
         self._map.autoscale_view()
         self._map.set(xticks=[], yticks=[], xlabel="", autoscale_on=False)
         self._fan = Polygon([(0, 0)], color=BLUE, alpha=0.12, linewidth=0)
-        self._robot = Polygon([(0, 0)], color="#be1914", zorder=5)
+        self._robot = Polygon([(0, 0)], color=ROBOT, zorder=5)
         self._map.add_patch(self._fan)
         self._map.add_patch(self._robot)
         (self._trail,) = self._map.plot([], [], color=GREY)
         perception, self._bars = config.perception, []
         panels = (
             ("Laser sectors", perception.sectors, BLUE, 0),
-            ("Goal strips", perception.strips, "#ff69b4", 0),
+            ("Goal strips", perception.strips, GOAL, 0),
             ("Q of each action", len(config.actions), GREY, -1),
         )
         for row, (title, count, colour, bottom) in enumerate(panels):

@@ -14,9 +14,9 @@ from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder, World
+from oa_rl_core.config.world import Cylinder, World
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
-from oa_rl_core.reports.page import as_svg
+from oa_rl_core.reports.page import GOAL, OBSTACLE, as_svg
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.dealer import episode_world
 from oa_rl_core.worlds.floor import extent
@@ -25,14 +25,13 @@ _EPISODES_SHOWN = 4  # At each end of a run whose worlds differ.
 _EPISODES_PICTURED = 12
 _MOST_AS_VECTORS = 50
 _SURROUNDINGS = 3.0  # Metres.
-_GOAL, _OBSTACLE = ("#" + bytes(colour).hex() for colour in (GOAL_RGB, OBSTACLE_RGB))
 
 
 def _draw_grid(axes: Axes, grid: Grid) -> None:
     placing = Affine2D().scale(grid.resolution).rotate_deg(grid.yaw).translate(*grid.at)
     image = AxesImage(
         axes,
-        cmap=ListedColormap(["white", _OBSTACLE]),
+        cmap=ListedColormap(["white", OBSTACLE]),
         norm=Normalize(0, 1),
         origin="lower",
         extent=(0, grid.columns, 0, grid.rows),
@@ -40,7 +39,7 @@ def _draw_grid(axes: Axes, grid: Grid) -> None:
     )
     image.set_data(grid.solid())
     axes.add_image(image)
-    axes.set_facecolor(_OBSTACLE)
+    axes.set_facecolor(OBSTACLE)
     axes.grid(False)
 
 
@@ -50,7 +49,7 @@ def _draw_obstacles(axes: Axes, world: World) -> None:
         for shape in world.obstacles
     ]
     many = len(shapes) > _MOST_AS_VECTORS
-    patches = PatchCollection(shapes, color=_OBSTACLE, linewidth=0, zorder=3, rasterized=many)
+    patches = PatchCollection(shapes, color=OBSTACLE, linewidth=0, zorder=3, rasterized=many)
     axes.add_collection(patches, autolim=False)
     if world.map:
         _draw_grid(axes, world.map)
@@ -59,8 +58,8 @@ def _draw_obstacles(axes: Axes, world: World) -> None:
 
 def _draw_places(axes: Axes, task: TaskConfig, world: World) -> None:
     assert world.goal.at
-    axes.add_patch(Circle(world.goal.at, task.rules.goal_distance, color=_GOAL, alpha=0.15))
-    axes.add_patch(Circle(world.goal.at, world.goal.radius, color=_GOAL, zorder=3))
+    axes.add_patch(Circle(world.goal.at, task.rules.goal_distance, color=GOAL, alpha=0.15))
+    axes.add_patch(Circle(world.goal.at, world.goal.radius, color=GOAL, zorder=3))
     axes.plot(*np.transpose(world.starts), "o", color="black", markersize=4, zorder=4)
 
 

@@ -2,7 +2,8 @@
 
 import functools
 import io
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -11,12 +12,16 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
+from oa_rl_core.description import pioneer
 from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.runs.tables import write_rows
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 GREY = "#8a8f98"
 PALETTE = ("#000000", ORANGE, "#56b4e9", GREEN, BLUE, RED, "#cc79a7", GREY)
+GOAL, OBSTACLE, ROBOT = ("#" + bytes(rgb).hex() for rgb in (GOAL_RGB, OBSTACLE_RGB, pioneer.RED))
 
 _STYLE: Any = {
     "axes.grid": True,
@@ -49,11 +54,23 @@ def as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:
     @functools.wraps(draw)
     def render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Markup:
         text = io.StringIO()
-        with matplotlib.rc_context(_STYLE):
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # The reader's own fonts draw the text.
             draw(*args, **kwargs).savefig(text, format="svg", metadata=_NO_METADATA)
         return Markup(text.getvalue()[text.getvalue().index("<svg") :])
 
     return render
+
+
+def write_parts(
+    folder: Path, tables: Mapping[str, Sequence[Mapping[str, object]]], figures: dict[str, Markup]
+) -> None:
+    """A page's tables as CSV, and its figures as SVG."""
+    for name, rows in tables.items():
+        if rows:
+            write_rows(folder / f"{name}.csv", rows)
+    for name, svg in figures.items():
+        write_atomically(folder / "figures" / f"{name}.svg", svg.encode())
 
 
 def write_page(path: Path, template: str, **content: Any) -> None:

@@ -17,7 +17,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, World
 from oa_rl_core.perception.edges import sector_edges, strip_edges
 from oa_rl_core.reports.maps import draw_world
-from oa_rl_core.reports.page import BLUE, GREEN, GREY, ORANGE, as_svg, write_page
+from oa_rl_core.reports.page import BLUE, GREEN, GREY, ORANGE, ROBOT, as_svg, write_page
 from oa_rl_core.runs.measures import percent
 from oa_rl_core.worlds.dealer import episode_world
 
@@ -51,7 +51,7 @@ def _draw_senses(axes: Axes, task: TaskConfig, states: Singles) -> None:
 
 
 def _draw_action(axes: Axes, task: TaskConfig, action: int) -> None:
-    axes.add_patch(Polygon(_upwards(*np.transpose(task.robot.outline)), color="#be1914", zorder=4))
+    axes.add_patch(Polygon(_upwards(*np.transpose(task.robot.outline)), color=ROBOT, zorder=4))
     speed, turn_rate = task.robot.velocity(*task.actions[action])
     if pace := max(abs(speed) / _ARROW_METRES, abs(turn_rate) / _ARROW_RADIANS):
         headings, step = np.linspace(0, turn_rate / pace, 20), math.copysign(_ARROW_METRES, speed)

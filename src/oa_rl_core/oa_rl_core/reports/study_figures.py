@@ -1,5 +1,6 @@
 """Mean learning curves with their intervals, and this project's figures against published ones."""
 
+import textwrap
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +39,13 @@ def mean_of(curves: Doubles, at: Integers, most: float) -> MeanCurve:
     return MeanCurve(at, mean, np.clip(mean - margin, 0, most), np.clip(mean + margin, 0, most))
 
 
+def _legend_text(name: str) -> str:
+    """XML cannot hold a control character."""
+    return textwrap.fill("".join(filter(str.isprintable, name)), 110, max_lines=2)
+
+
 @as_svg
-def mean_curves(
+def curves_figure(
     title: str,
     curves: dict[str, MeanCurve],
     marks: dict[str, list[int]],
@@ -51,7 +57,7 @@ def mean_curves(
     figure = Figure((9, height), layout="constrained")
     axes = figure.subplots()
     for (name, curve), colour in zip(curves.items(), PALETTE, strict=False):
-        axes.plot(curve.episodes, curve.mean, color=colour, label=name[:90])
+        axes.plot(curve.episodes, curve.mean, color=colour, label=_legend_text(name))
         axes.fill_between(curve.episodes, curve.low, curve.high, color=colour, alpha=0.15, lw=0)
         if at := marks.get(name):
             axes.plot(at, [3] * len(at), "^", color=colour, alpha=0.6, label="reuse switched on")
@@ -63,7 +69,7 @@ def mean_curves(
 
 
 @as_svg
-def against_published(summary: list[Row]) -> Figure:
+def published_figure(summary: list[Row]) -> Figure:
     figure = Figure((9, 5.4), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     names = [f"{row['actions']} actions, {row['algorithm']}" for row in summary]

@@ -5,10 +5,8 @@ from pathlib import Path
 from markupsafe import Markup
 
 from oa_rl_core.config.study import name_changes
-from oa_rl_core.reports.page import PALETTE, write_page
-from oa_rl_core.reports.study_figures import MeanCurve, against_published, mean_curve, mean_curves
-from oa_rl_core.runs.folder import write_atomically
-from oa_rl_core.runs.tables import write_rows
+from oa_rl_core.reports.page import PALETTE, write_page, write_parts
+from oa_rl_core.reports.study_figures import MeanCurve, curves_figure, mean_curve, published_figure
 from oa_rl_core.studies.analysis import Tables
 from oa_rl_core.studies.reproduction import distance
 from oa_rl_core.studies.results import NEVER, Results
@@ -20,7 +18,7 @@ def _label(experiment: Results, group: list[Results]) -> str:
     own = {key: value for key, value in changes if any(e.changes.get(key) != value for e in group)}
     if set(own) == {"transfer"} or len(group) == 1:
         return experiment.config.algorithm
-    return name_changes(own)
+    return name_changes(own) if own else experiment.name
 
 
 def _curve_figures(results: list[Results], curves: dict[str, MeanCurve]) -> dict[str, Markup]:
@@ -37,16 +35,8 @@ def _curve_figures(results: list[Results], curves: dict[str, MeanCurve]) -> dict
             }
             shown = {label: curves[experiment.name] for label, experiment in labelled.items()}
             name = f"curves_{actions}_actions" + (f"_{first // len(PALETTE) + 1}" if first else "")
-            figures[name] = mean_curves(f"{actions} actions", shown, marks)
+            figures[name] = curves_figure(f"{actions} actions", shown, marks)
     return figures
-
-
-def write_parts(folder: Path, tables: Tables, figures: dict[str, Markup]) -> None:
-    for name, rows in tables.items():
-        if rows:
-            write_rows(folder / f"{name}.csv", rows)
-    for name, svg in figures.items():
-        write_atomically(folder / "figures" / f"{name}.svg", svg.encode())
 
 
 def write_study_report(
@@ -57,7 +47,7 @@ def write_study_report(
     distances = None
     if "verdicts" in tables:
         summary = tables["summary"]
-        figures = curve_figures | {"against_published": against_published(summary)}
+        figures = curve_figures | {"against_published": published_figure(summary)}
         distances = {
             "all": distance(summary),
             "without_transfer": distance([row for row in summary if not row["source_episodes"]]),

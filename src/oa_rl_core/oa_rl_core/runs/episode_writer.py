@@ -1,5 +1,7 @@
 """Append episodes to a run's table, in a way that a checkpoint can take back."""
 
+import csv
+import itertools
 import os
 from collections import deque
 from pathlib import Path
@@ -12,11 +14,19 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.jit import compiled
 from oa_rl_core.learning.agent import Snapshot
 from oa_rl_core.runs.folder import write_atomically
-from oa_rl_core.runs.tables import DRIVERS, OUTCOMES, read_history
+from oa_rl_core.runs.tables import DRIVERS, OUTCOMES, read_history, reading_table
 from oa_rl_core.training.episodes import Episodes
 
 PATHS_KEPT = 50  # At each end of a run.
-_HEADING = b"episode,outcome,steps,policy,reward,start_x,start_y,start_heading,actions\n"
+_KINDS: dict[str, type] = {
+    "episode": int,
+    "outcome": str,
+    "steps": int,
+    "policy": str,
+    **dict.fromkeys(("reward", "start_x", "start_y", "start_heading"), float),
+    "actions": str,
+}
+_HEADING = ",".join(_KINDS).encode() + b"\n"
 _ROW = "%d,%s,%d,%s,%g,%.3f,%.3f,%.3f,%s\n"
 _ZERO, _SPACE, _NEWLINE = b"0 \n"
 
@@ -98,15 +108,36 @@ class EpisodeWriter:
             path, first = (episode, snapshot["poses"][first : first + length]), first + length
             self._first_paths += [path] if episode <= PATHS_KEPT else []
             self._last_paths.append(path)
-        if self._bytes and not self._is_intact():
-            raise InputError(f"{self._table}: changed since the last checkpoint; put it back")
+        if self._bytes and not self._table.exists():
+            raise InputError(f"{self._table}: missing; put it back")
+        if self._bytes and not self._is_as_written():
+            self._write_afresh()
         self._cut_back()
         return read_history(self._table).outcomes if self._bytes else np.zeros(0, np.int64)
 
-    def _is_intact(self) -> bool:
-        content = self._table.read_bytes()[: self._bytes] if self._table.exists() else b""
-        rows = content.count(b"\n") - 1
-        return (len(content), rows, content[-1:]) == (self._bytes, self._written, b"\n")
+    def _is_as_written(self) -> bool:
+        """Later rows may follow those of the snapshot, and the last may be cut short."""
+        with self._table.open("rb") as file:
+            has_heading, end = file.readline() == _HEADING, 0
+            for number, line in enumerate(file, 1):
+                if not (label := b"%d," % number).startswith(line[: len(label)]):
+                    return False
+                end = file.tell() if number == self._written else end
+        return has_heading and end == self._bytes
+
+    def _write_afresh(self) -> None:
+        """From a table that someone has sorted, added to or saved again. Theirs is kept."""
+        with reading_table(self._table) as lines:
+            rows = {row["episode"]: row for row in csv.DictReader(lines)}
+            numbers = list(map(str, range(1, self._written + 1)))
+            if missing := next((number for number in numbers if number not in rows), None):
+                raise ValueError(f"episode {missing} is missing")
+            cells = (tuple(kind(rows[n][name]) for name, kind in _KINDS.items()) for n in numbers)
+            content = _HEADING + "".join(map(_ROW.__mod__, cells)).encode()
+        names = (self._table.with_suffix(f".edited_{n}.csv") for n in itertools.count(1))
+        write_atomically(next(n for n in names if not n.exists()), self._table.read_bytes())
+        write_atomically(self._table, content, durable=True)
+        self._bytes = len(content)
 
     def _cut_back(self) -> None:
         if self._bytes:

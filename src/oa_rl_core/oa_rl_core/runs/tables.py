@@ -2,8 +2,11 @@
 
 import csv
 import io
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Integers
+from oa_rl_core.errors import InputError
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 from oa_rl_core.task.rules import Outcome
 
 OUTCOMES = [outcome.label for outcome in Outcome]
 DRIVERS = ("target", "source")
+_HISTORY_COLUMNS = ("episode", "outcome", "steps", "policy", "reward")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 class History(NamedTuple):
@@ -30,8 +36,9 @@ class History(NamedTuple):
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.6g}"
-    # A spreadsheet would run a user's text as a formula.
-    return f"'{value}" if isinstance(value, str) and value[:1] in tuple("=+-@\t\r") else value
+    if isinstance(value, str) and value[:1] in tuple("=+-@\t\r") and not _NUMBER.fullmatch(value):
+        return f"'{value}"  # A spreadsheet would run it as a formula.
+    return value
 
 
 def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
@@ -42,22 +49,51 @@ def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     write_atomically(path, text.getvalue().encode())
 
 
+@contextmanager
+def reading_table(path: Path) -> Iterator[Iterator[str]]:
+    """Its lines, as a spreadsheet may have saved them. A fault in the block becomes one line."""
+    try:
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            heading = next(lines := (line for line in file if line.strip(", \r\n")), "")
+            if "," not in heading:
+                raise ValueError("its first line has no commas")
+            yield itertools.chain([heading], lines)
+    except (ValueError, TypeError, KeyError, csv.Error) as error:
+        raise InputError(
+            f"{path}: {str(error).rstrip('.'):.100}; save it as UTF-8 with commas, "
+            "with the rows and columns that it had"
+        ) from None
+
+
 def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
+    with reading_table(path) as lines:
+        return list(csv.DictReader(lines))
 
 
 def read_history(episodes_table: Path) -> History:
-    table = np.loadtxt(
-        episodes_table,
-        delimiter=",",
-        skiprows=1,
-        usecols=(1, 2, 3, 4),
-        converters={1: OUTCOMES.index, 3: DRIVERS.index},
-        ndmin=2,
-    )
-    outcomes, steps, drivers = table[:, :3].T.astype(np.int64)
-    return History(outcomes, steps, drivers == 1, table[:, 3])
+    """Its rows and columns may be in any order."""
+    with reading_table(episodes_table) as lines:
+        names = next(csv.reader(lines))
+        if missing := [name for name in _HISTORY_COLUMNS if name not in names]:
+            raise ValueError(f"it has no column {missing[0]}")
+        if not (first := next(lines, "")):
+            raise ValueError("it has no rows")
+        table = np.loadtxt(
+            itertools.chain([first], lines),
+            delimiter=",",
+            quotechar='"',
+            usecols=[names.index(name) for name in _HISTORY_COLUMNS],
+            converters={
+                names.index("outcome"): OUTCOMES.index,
+                names.index("policy"): DRIVERS.index,
+            },
+            ndmin=2,
+        )
+        order = table[:, 0].argsort(kind="stable")
+        if (table[order, 0] != np.arange(1, len(table) + 1)).any():
+            raise ValueError("an episode is missing, or given twice")
+    outcomes, steps, drivers = (table[order, column].astype(np.int64) for column in (1, 2, 3))
+    return History(outcomes, steps, drivers == 1, table[order, 4])
 
 
 def read_paths(folder: RunFolder) -> dict[int, Doubles]:

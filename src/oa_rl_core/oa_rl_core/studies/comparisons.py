@@ -1,7 +1,7 @@
 """Compare two experiments, scenario by scenario."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -17,9 +17,14 @@ Phase = Literal["initial", "final"]
 PHASES: tuple[Phase, ...] = ("initial", "final")
 
 
+def common_seeds(a: str, a_seeds: Iterable[int], b: str, b_seeds: Iterable[int]) -> list[int]:
+    if not (seeds := sorted(set(a_seeds) & set(b_seeds))):
+        raise InputError(f"{a!r} and {b!r} have no seed in common, so cannot be paired")
+    return seeds
+
+
 def paired_trials(a: Results, b: Results) -> list[tuple[Trial, Trial]]:
-    if not (seeds := sorted(a.trials.keys() & b.trials.keys())):
-        raise InputError(f"{a.name!r} and {b.name!r} have no seed in common, so cannot be paired")
+    seeds = common_seeds(a.name, a.trials, b.name, b.trials)
     return [(a.trials[seed], b.trials[seed]) for seed in seeds]
 
 

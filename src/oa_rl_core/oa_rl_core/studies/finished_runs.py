@@ -32,8 +32,8 @@ def _folders_in(path: Path) -> list[RunFolder]:
 
 def _read(folder: RunFolder) -> _Run:
     config = folder.read_config()
-    history = read_history(folder.episodes) if folder.report.exists() else None
-    if history is None or len(history.outcomes) != config.episodes:
+    history = read_history(folder.episodes)
+    if len(history.outcomes) != config.episodes:
         raise InputError(f"{folder.path}: this run has not finished its {config.episodes} episodes")
     source_episodes = 0 if config.transfer == "none" else load_policy(folder.source).episodes
     return _Run(folder, config, Trial(history, source_episodes))

@@ -15,6 +15,7 @@ from oa_rl_core.learning.source_task import source_config
 from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.runs.progress import Countdown
 from oa_rl_core.runs.tables import read_rows
+from oa_rl_core.studies.comparisons import against_baselines, common_seeds
 from oa_rl_core.studies.folder import StudyFolder
 from oa_rl_core.studies.results import Results, read_trial
 from oa_rl_core.studies.trials import FINGERPRINT, OpenSimulator, on_same_version, run_trial
@@ -34,6 +35,7 @@ class StudyRun:
 
     def __init__(self, study: Study, folder: StudyFolder, say: Callable[[str], object]) -> None:
         self._experiments, self._folder, self._say = study.experiments, folder, say
+        _check_can_be_paired(study)
         self._sources: list[Policy | None] = []
         for experiment in study.experiments:
             with naming(experiment.name):
@@ -95,6 +97,13 @@ class StudyRun:
         for file, (trial, policy) in run_missing(executor, trials, self._say):
             write_atomically(file.with_suffix(".safetensors"), policy.to_bytes())
             write_atomically(file, trial.to_bytes())
+
+
+def _check_can_be_paired(study: Study) -> None:
+    seeds = {experiment.name: experiment.scenarios for experiment in study.experiments}
+    planned = [Results(e.name, e.config, e.changes, {}) for e in study.experiments]
+    for a, b in against_baselines(planned):
+        common_seeds(a.name, seeds[a.name], b.name, seeds[b.name])
 
 
 def run_missing(

@@ -1,8 +1,11 @@
 """A job that is recorded in a run's folder, and goes on from its last checkpoint."""
 
 import contextlib
+import hashlib
 import time
 from typing import Any
+
+import numpy as np
 
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.adaptive import AdaptiveAgent
@@ -25,6 +28,7 @@ from oa_rl_core.training.job import Job
 
 _PLAYING_PER_SAVING = 50  # So checkpoints come as often as 2% of the time allows.
 _LONGEST_GAP = 60.0  # Seconds.
+_SOURCE_DIGEST = "source_sha256"  # Optional in a checkpoint.
 
 
 class TrainingJob(Job):
@@ -36,6 +40,8 @@ class TrainingJob(Job):
         agent = build_agent(config, load_policy(folder.source) if has_source else None)
         super().__init__(config, agent, progress)
         self.folder, self._digest, self._checkpoint_due = folder, settings_digest(folder), 0.0
+        source = folder.source.read_bytes() if has_source else b""
+        self._source_digest = np.frombuffer(hashlib.sha256(source).digest(), np.uint8)
         self._writer = EpisodeWriter(folder.episodes)
         self._source_writer = EpisodeWriter(folder.source_episodes)
         with contextlib.ExitStack() as held:
@@ -57,7 +63,7 @@ class TrainingJob(Job):
 
     def checkpoint(self) -> None:
         began = time.monotonic()
-        arrays = nest("agent", self.agent.save())
+        arrays = nest("agent", self.agent.save()) | {_SOURCE_DIGEST: self._source_digest}
         arrays |= nest("table", self._writer.save()) | nest("source", self._source_writer.save())
         checkpoint = Checkpoint(self.played, len(self.source_outcomes), arrays)
         write_checkpoint(self.folder, checkpoint, self._digest)
@@ -70,7 +76,8 @@ class TrainingJob(Job):
             super().finish()
             self._write_policy()
             if isinstance(self.agent, AdaptiveAgent) and self.agent.source:
-                write_atomically(self.folder.source, self.agent.source.to_bytes())
+                if not self.config.source:
+                    write_atomically(self.folder.source, self.agent.source.to_bytes())
                 write_rows(self.folder.switches, [s._asdict() for s in self.agent.switches])
             if self.played:
                 from oa_rl_core.reports.run_report import write_report  # noqa: PLC0415  Slow.
@@ -90,6 +97,9 @@ class TrainingJob(Job):
             write_atomically(self.folder.policy, policy.to_bytes(), durable=True)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
+        digest = checkpoint.arrays.get(_SOURCE_DIGEST, self._source_digest)
+        if not np.array_equal(digest, self._source_digest):
+            raise InputError(f"{self.folder.source}: replaced since the run began; put it back")
         try:
             self.agent.restore(unnest("agent", checkpoint.arrays))
         except (KeyError, ValueError, RuntimeError):

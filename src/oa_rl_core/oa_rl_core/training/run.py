@@ -41,6 +41,10 @@ def prepare_run(
     folder = RunFolder.unused(out, f"{len(config.actions)}-{config.algorithm}")
     source = checked_source(config)
     folder.create(config, source)
+    for section, need in config.unused_sections.items():
+        default = RunConfig.model_fields[section].get_default(call_default_factory=True)
+        if getattr(config, section) != default:
+            say(f"The settings under {section} go unused: they are for {need}")
     with folder.lock(), stopping(folder, say):
         _complete_source(config, folder, say)
     return folder

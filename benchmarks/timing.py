@@ -17,7 +17,6 @@ def rate(work: Callable[[], float]) -> float:
 def compare(name: str, ours: Callable[[], float], theirs: Callable[[], float], unit: str) -> None:
     """Take turns, so that both sides meet the same machine, and print the medians."""
     rounds = [(ours(), theirs()) for _ in range(ROUNDS)]
-    fast, slow = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-    print(
-        f"{name:<56}{fast:>12,.1f} against {slow:>10,.1f} {unit}: {fast / slow:,.2f}x", flush=True
-    )
+    first, second = (statistics.median(rates) for rates in zip(*rounds, strict=True))
+    figures = f"{first:>12,.1f} against {second:>10,.1f} {unit}"
+    print(f"{name:<56}{figures}: {first / second:,.2f}x", flush=True)

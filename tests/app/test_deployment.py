@@ -1,0 +1,39 @@
+"""What is checked and arranged before a robot's graph starts."""
+
+import pytest
+import yaml
+from support import ROOT, with_joy_bumpers
+
+from oa_rl.deployment import plan_deployment, plan_rehearsal
+from oa_rl_core.errors import InputError
+
+
+@pytest.fixture(scope="module")
+def policy():
+    """A SARSA policy for the `pioneer3dx` profile."""
+    return ROOT / "tests/data/pioneer3dx.safetensors"
+
+
+@pytest.mark.ros
+def test_deployment_refuses_before_anything_starts(policy, trained, tmp_path):
+    lab, taller = with_joy_bumpers(tmp_path), tmp_path / "pioneer3dx.yaml"
+    profile = yaml.safe_load((ROOT / "models/pioneer3dx.yaml").read_text())
+    taller.write_text(yaml.safe_dump(profile | {"height": 0.25}))
+    for options, message in [
+        ({"policy": trained.policy, "driver": lab}, "another robot profile .'thesis'"),
+        ({"policy": trained.policy, "driver": lab, "robot": "thesis"}, "simulation only"),
+        ({"policy": policy, "driver": lab, "robot": taller}, "whose height differs"),
+        ({"policy": policy}, "driver: give"),
+        ({"policy": policy, "driver": lab, "out": "x"}, "add learn"),
+        ({"policy": policy, "driver": lab, "namespace": "my robot"}, "namespace"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            plan_deployment(options, print)
+
+
+def test_a_rehearsal_keeps_every_name_inside_its_namespace(policy, tmp_path):
+    (tmp_path / "lab.yaml").write_text(
+        "{extends: rosaria2, command: {topic: /cmd_vel}, odometry: /odom}"
+    )
+    plan = plan_rehearsal({"policy": policy, "driver": tmp_path / "lab.yaml", "sim": "embedded"})
+    assert (plan.driver.command.topic, plan.driver.odometry) == ("cmd_vel", "odom")
