@@ -69,9 +69,10 @@ def footprint(shape):
 def free_poses(task, rng, count, facing_goal=False):
     """Poses in which the robot touches nothing, outside the goal region."""
     goal = task.world.goal.at
+    solids = shapely.GeometryCollection(list(map(footprint, task.world.shapes)))
     while count:
         point = tuple(rng.uniform(-3.5, 3.5, 2).tolist())
-        gap = min(shape.distance_to(point) for shape in task.world.shapes)
+        gap = solids.distance(shapely.Point(point))
         if gap > task.robot.reach + 0.01 and math.dist(point, goal) > task.rules.goal_distance:
             to_goal = math.atan2(goal[1] - point[1], goal[0] - point[0])
             spread = 0.6 if facing_goal else math.pi

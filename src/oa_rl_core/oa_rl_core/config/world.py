@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from oa_rl_core.config.grid import Grid
-from oa_rl_core.config.outlines import contains, counter_clockwise, edges
+from oa_rl_core.config.outlines import counter_clockwise
 from oa_rl_core.config.settings import (
     AnyCase,
     Length,
@@ -18,7 +18,6 @@ from oa_rl_core.config.settings import (
     lower_case,
     lower_case_keys,
 )
-from oa_rl_core.geometry import distance_to_segment
 
 MAX_OBSTACLES = 5000
 
@@ -43,9 +42,6 @@ class Cylinder(Settings):
     radius: Length
     height: Length = 0.8
 
-    def distance_to(self, point: Point) -> float:
-        return max(0.0, math.dist(self.at, point) - self.radius)
-
 
 class Prism(Settings):
     """An upright shape with straight sides."""
@@ -55,11 +51,6 @@ class Prism(Settings):
     @property
     def outline(self) -> tuple[Point, ...]:
         raise NotImplementedError
-
-    def distance_to(self, point: Point) -> float:
-        if contains(self.outline, point):
-            return 0.0
-        return min(distance_to_segment(*point, *a, *b) for a, b in edges(self.outline))
 
 
 class Box(Prism):
