@@ -32,8 +32,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork")
 STOPS = (*[signal.SIGKILL] * 5, signal.SIGINT, signal.SIGTERM)
 ENDLESS = 654_321
 SETTINGS = {
-    "sarsa": {"adaptive": {"window": 300}},
-    "qlambda": {"qlambda": {"updates": 4}, "adaptive": {"window": 5}},
+    "sarsa": {"adaptive": {"window": 300, "max_source_episodes": 300}},
+    "qlambda": {"qlambda": {"updates": 4}, "adaptive": {"window": 5, "max_source_episodes": 5}},
 }
 
 
@@ -81,6 +81,7 @@ def test_stops_at_random_times_change_nothing(learner, transfer, rules, tmp_path
         process.join(120)
         assert process.exitcode == (-stop if stop == signal.SIGKILL else 130)
     played = read_checkpoint(folder).played
+    assert played > 0
     # The run had no end that a stop could come after. Now it gets one.
     ending = f"episodes: {played + extra}"
     folder.config.write_text(folder.config.read_text().replace(f"episodes: {ENDLESS}", ending))
@@ -158,6 +159,21 @@ def test_a_run_goes_on_after_a_spreadsheet_saved_its_table(edit, encoding, endin
     assert_same_files(folder.path, whole.path)
 
 
+@pytest.mark.parametrize(
+    "tail",
+    [b"21,go", b"\0" * 200_000, b"20,,35.2,,,,,,\n", b"r\xe9sum\xe9\n"],
+    ids=["a cut row", "a power cut's zeros", "totals", "a note"],
+)
+def test_nothing_after_the_checkpoint_s_rows_matters(tail, tmp_path):
+    whole, folder = (train(load_config(episodes=n), tmp_path / str(n)) for n in (30, 20))
+    folder.episodes.write_bytes(folder.episodes.read_bytes() + tail)
+    shutil.copy(whole.config, folder.config)
+    assert main(["resume", str(folder.path)]) == 0
+    assert folder.episodes.read_bytes() == whole.episodes.read_bytes()
+    kept = [file.read_bytes().endswith(tail) for file in folder.path.glob("*.edited_*")]
+    assert kept == ([] if tail == b"21,go" else [True])
+
+
 def replace_in(file, old, new):
     file.write_bytes(file.read_bytes().replace(old, new))
 
@@ -170,6 +186,11 @@ def replace_in(file, old, new):
         ("episodes", lambda file: file.unlink(), "missing"),
         ("episodes", lambda file: replace_in(file, b",", b";"), "commas"),
         ("episodes", lambda file: replace_in(file, b"\n3,", b"\n9,"), "3 is"),
+        (
+            "episodes",
+            lambda file: replace_in(file, b"\n4,", b"\n2,"),
+            "2 is missing, or given twice",
+        ),
         ("source", lambda file: shutil.copy(file.with_stem("policy"), file), "replaced"),
         (
             "checkpoint",

@@ -95,11 +95,18 @@ def test_a_whole_robot_does_not_undo_a_change_to_its_part(tmp_path, text):
     assert [(r.name, r.full_speed) for r in robots] == [("pioneer3dx", 1), ("pioneer3dx", 2)]
 
 
-def test_a_heading_with_nothing_under_it_changes_nothing(tmp_path):
+def test_a_later_inline_world_keeps_what_it_spells_out(tmp_path):
+    base = "base: {world.starts: [[3, 3]], world.goal.radius: 0.3}\n"
+    own = "experiments: [world: {goal: {at: [0, 0]}, starts: [[4, 4]]}]"
+    world = from_text(tmp_path, base + own).configs[0].world
+    assert (world.starts, world.goal.radius) == (((4, 4),), 0.3)
+
+
+def test_a_blank_section_takes_its_defaults(tmp_path):
     text = "scenarios: 1e1\nbase: {sarsa: {lambda: 0.5}, rules: }\ngrid: {rules.max_steps: [5]}\n"
-    blank = from_text(tmp_path, text + "experiments: [{sarsa: , scenarios: }]")
-    assert blank == from_text(tmp_path, text)
-    assert (blank.configs[0].sarsa.trace_decay, len(blank.experiments[0].scenarios)) == (0.5, 10)
+    study = from_text(tmp_path, text + "experiments: [{}, {sarsa: }]")
+    assert [(c.sarsa.trace_decay, c.rules.max_steps) for c in study.configs] == [(0.5, 5), (0.9, 5)]
+    assert len(study.experiments[0].scenarios) == 10
 
 
 def test_a_baseline_differs_in_the_algorithm_alone_if_one_does(tmp_path):

@@ -72,8 +72,9 @@ class GazeboSimulator:
             world.write_text(world_sdf(task, timing, real_time=False, for_gui=view.gui), "utf-8")
             with deferred_signals():
                 self._server = Server(self._gz, world, self._before_physics_step)
+                parts.callback(self._server.close)
                 self._inbox = Inbox(self._gz)
-                parts.callback(self._close_gazebo)
+                parts.callback(self._let_go_of_server)
                 if view.gui:
                     parts.callback(Window().close)
             self._wait_for_renderer()
@@ -99,12 +100,11 @@ class GazeboSimulator:
         with deferred_signals():
             self._parts.close()
 
-    def _close_gazebo(self) -> None:
+    def _let_go_of_server(self) -> None:
         self._pacer = Pacer(0.0)  # A step that was interrupted need not keep time.
         if self._server.settle():
             self._inbox.close()
             self._ecm = None
-            self._server.close()
 
     def _wait_for_renderer(self) -> None:
         """It starts on a thread of its own, and skips the frames that fall due meanwhile."""

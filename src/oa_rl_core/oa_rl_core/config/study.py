@@ -128,29 +128,25 @@ def name_changes(changes: dict[str, str]) -> str:
 def _assign(values: Changes, dotted: str, value: Any) -> None:
     *path, last = dotted.split(".")
     for key in path:
-        if not isinstance(section := values.get(key, {}), dict):
+        section = {} if values.get(key) is None else values[key]
+        if not isinstance(section, dict):
             raise InputError(f"{dotted}: {key} is set to {section!r:.40}, which has no parts")
         values[key] = lower_case_keys(section)
         values = values[key]
     values[last] = value
 
 
-def _without_blank_sections(changes: Changes) -> Changes:
-    """A heading whose lines have all been commented out changes nothing."""
-    headings = {*RunConfig.sections(), "own", "scenarios"}
-    given = lower_case_keys(changes).items()
-    return {key: value for key, value in given if value is not None or key not in headings}
-
-
 def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
     layers = [anchor_paths(layer, file) for layer in layers]
-    # The last whole world and robot count, and every layer's changes to their parts.
+    # The last whole world and robot count, with every change to a part that they do not spell out.
     values = {key: layer[key] for layer in layers for key in DESCRIPTIONS if key in layer}
-    for layer in layers:
+    for index, layer in enumerate(layers):
         flatten(layer)  # Refuses a key that is given both dotted and nested.
         parts = {key: value for key, value in sorted(layer.items()) if key not in DESCRIPTIONS}
+        later = {key for other in layers[index + 1 :] for key in flatten(other)}
         for dotted, leaf in flatten(parts).items():
-            part = dotted.partition(".")[0]
+            if (part := dotted.partition(".")[0]) in DESCRIPTIONS and dotted in later:
+                continue
             if part in DESCRIPTIONS and not isinstance(values.get(part), dict):
                 whole = TaskConfig.parse({part: values.get(part, "thesis")})
                 values[part] = getattr(whole, part).model_dump()
@@ -174,10 +170,10 @@ def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) 
         raise InputError(f"grid: more than the limit of {MAX_EXPERIMENTS:,} experiments")
     experiments = []
     for listed, point in itertools.product(settings.experiments, itertools.product(*grid.values())):
-        own, varied = _without_blank_sections(listed), dict(zip(grid, point, strict=True))
+        own, varied = lower_case_keys(listed), dict(zip(grid, point, strict=True))
         seeds = Scenarios.parse({"scenarios": own.pop("scenarios", settings.scenarios)}).scenarios
         changes = {key: as_text(value) for key, value in flatten(own | varied).items()}
-        layers = [_without_blank_sections(settings.base), own, varied]
+        layers = [lower_case_keys(settings.base), own, varied]
         with naming(name := name_changes(changes)):
             config = _build_config(layers, file, settings.source_seed)
         experiments.append(Experiment(name, config, scenarios or seeds, changes))
@@ -190,7 +186,7 @@ def _abstraction_study(
     settings, configs = AbstractionFile.parse(values, file), []
     for part, changes in settings.pioneer:
         with naming(f"{file}: pioneer.{part}"):
-            configs.append(config := _build_config([_without_blank_sections(changes)], file, 0))
+            configs.append(config := _build_config([lower_case_keys(changes)], file, 0))
             if config.transfer != "none":
                 raise InputError("transfer: this study sets it; leave it out")
     (source, target), seeds = configs, seeds or settings.scenarios

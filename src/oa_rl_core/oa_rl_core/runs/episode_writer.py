@@ -2,8 +2,9 @@
 
 import csv
 import itertools
+import logging
 import os
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 
 import numpy as np
@@ -110,34 +111,47 @@ class EpisodeWriter:
             self._last_paths.append(path)
         if self._bytes and not self._table.exists():
             raise InputError(f"{self._table}: missing; put it back")
-        if self._bytes and not self._is_as_written():
-            self._write_afresh()
+        if self._bytes:
+            self._undo_edits()
         self._cut_back()
         return read_history(self._table).outcomes if self._bytes else np.zeros(0, np.int64)
 
-    def _is_as_written(self) -> bool:
-        """Later rows may follow those of the snapshot, and the last may be cut short."""
+    def _undo_edits(self) -> None:
+        """Someone may have sorted the table, added to it or saved it again. Theirs is kept."""
+        is_intact, has_only_own_rows = self._inspect()
+        if is_intact and has_only_own_rows:
+            return
+        content = None if is_intact else self._written_afresh()
+        names = (self._table.with_suffix(f".edited_{n}.csv") for n in itertools.count(1))
+        kept = next(name for name in names if not name.exists())
+        write_atomically(kept, self._table.read_bytes(), durable=True)
+        logging.getLogger(__name__).warning("The table had been changed, and is kept as %s", kept)
+        if content:
+            write_atomically(self._table, content, durable=True)
+            self._bytes = len(content)
+
+    def _inspect(self) -> tuple[bool, bool]:
+        """Whether the snapshot's rows are as written; and any later ones, the last cut or not."""
         with self._table.open("rb") as file:
             has_heading, end = file.readline() == _HEADING, 0
             for number, line in enumerate(file, 1):
                 if not (label := b"%d," % number).startswith(line[: len(label)]):
-                    return False
+                    return has_heading and end == self._bytes, False
                 end = file.tell() if number == self._written else end
-        return has_heading and end == self._bytes
+        return has_heading and end == self._bytes, True
 
-    def _write_afresh(self) -> None:
-        """From a table that someone has sorted, added to or saved again. Theirs is kept."""
+    def _written_afresh(self) -> bytes:
         with reading_table(self._table) as lines:
-            rows = {row["episode"]: row for row in csv.DictReader(lines)}
-            numbers = list(map(str, range(1, self._written + 1)))
-            if missing := next((number for number in numbers if number not in rows), None):
-                raise ValueError(f"episode {missing} is missing")
-            cells = (tuple(kind(rows[n][name]) for name, kind in _KINDS.items()) for n in numbers)
-            content = _HEADING + "".join(map(_ROW.__mod__, cells)).encode()
-        names = (self._table.with_suffix(f".edited_{n}.csv") for n in itertools.count(1))
-        write_atomically(next(n for n in names if not n.exists()), self._table.read_bytes())
-        write_atomically(self._table, content, durable=True)
-        self._bytes = len(content)
+            found = defaultdict(list)
+            for row in csv.DictReader(lines):
+                found[row["episode"]].append(row)
+            rows = [_HEADING.decode()]
+            for number in map(str, range(1, self._written + 1)):
+                if len(found[number]) != 1:
+                    raise ValueError(f"episode {number} is missing, or given twice")
+                (row,) = found[number]
+                rows.append(_ROW % tuple(kind(row[name]) for name, kind in _KINDS.items()))
+        return "".join(rows).encode()
 
     def _cut_back(self) -> None:
         if self._bytes:
