@@ -72,7 +72,9 @@ def test_wrong_input_gets_one_line_before_anything_starts(
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_leaves_a_policy_and_a_report(stop, tmp_path):
-    with running([*OA_RL, "train", "--episodes", 5_000_000, "--out", "run"]) as process:
+    command = [*OA_RL, "train", "--episodes", 5_000_000, "--out", "run"]
+    # The tests themselves may be under nohup.
+    with running(command, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as process:
         wait_until(lambda: episodes_written("run"))
         process.send_signal(stop)
         _, err = process.communicate(timeout=60)

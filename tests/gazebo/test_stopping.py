@@ -21,6 +21,8 @@ class Stalling(simulator.GazeboSimulator):
 
     def reset(self, *arguments):
         self.resets += 1
+        if self.resets == 3:
+            self._patience = 1.0
         return super().reset(*arguments)
 
     def _before_physics_step(self, info, ecm):
@@ -28,7 +30,7 @@ class Stalling(simulator.GazeboSimulator):
             threading.Event().wait()
         super()._before_physics_step(info, ecm)
 
-simulator.GazeboSimulator, simulator.PATIENCE = Stalling, 8.0
+simulator.GazeboSimulator = Stalling
 sys.exit(main(sys.argv[1:]))
 """
 
@@ -36,7 +38,7 @@ sys.exit(main(sys.argv[1:]))
 def test_a_stalled_step_is_named_and_the_run_is_kept(tmp_path):
     done = run([sys.executable, "-c", STALLING, "train", "--sim", "gazebo", "--out", tmp_path])
     assert done.returncode == 1
-    assert done.stderr.endswith("error: Gazebo has not finished a step in 8 s\n")
+    assert done.stderr.endswith("error: Gazebo has not finished a step in 1 s\n")
     assert load_policy(tmp_path).episodes == episodes_written(tmp_path) == 2
     assert (tmp_path / "report.html").exists()
 
