@@ -14,7 +14,8 @@ comma := ,
 # --require turns a skip into a failure: what has been installed must be tested.
 TEST := .venv/bin/python -m pytest --require=colcon $(if $(HAS_BINARIES),--require=ros)
 TEST_IN_GAZEBO := $(IN_GAZEBO) python -m pytest --require=ros --require=gazebo
-SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope
+# In the files' order, the slow tests come first and the workers end together.
+SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope --no-loadscope-reorder
 
 .PHONY: train test lint gazebo bench descriptions
 

@@ -48,7 +48,9 @@ class Bench:
             self.probe.call("stop")
             began, has_started = time.time(), self.probe.call("start").success
             time.sleep(0.3)
-            is_watched = self.episodes and self.episodes[-1][0] > began
+            # The probe may find a restarted node later than the gate does.
+            watched = [self.episodes, *self.inputs.values()]
+            is_watched = all(heard and heard[-1][0] > began for heard in watched)
             return has_started and is_watched and len(self.moves(began)) > 8
 
         wait_until(is_driving, 60)

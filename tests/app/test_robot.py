@@ -91,9 +91,10 @@ class TestFaults:
             halted = bench.halted_at()
             assert f"{name} is stale" in bench.cause()
         finally:
-            bench.restart(node) if how == signal.SIGKILL else bench.processes[node].send_signal(
-                signal.SIGCONT
-            )
+            if how == signal.SIGKILL:
+                bench.restart(node)
+            else:
+                bench.processes[node].send_signal(signal.SIGCONT)
         lateness = halted - bench.last_stamp(name, halted) - deadline
         print(f"{node} {how.name}: zero {1000 * lateness:.0f} ms after the deadline")
         assert lateness < 0.1

@@ -22,7 +22,7 @@ from oa_rl_gazebo.simulator import GazeboSimulator
 pytestmark = pytest.mark.gazebo
 
 
-class InGazebo:
+class WithGazebo:
     @pytest.fixture(scope="class")
     @classmethod
     def gazebo(cls):
@@ -30,6 +30,26 @@ class InGazebo:
         yield simulator
         simulator.close()
 
+
+class TestLearnedPolicy(WithGazebo):
+    task = TaskConfig()
+
+    def test_an_embedded_policy_scores_within_5_points_over_300_episodes(self, gazebo):
+        config = load_config(learner="qlambda", episodes=500)
+        play(Job(config, agent := build_agent(config)))
+        policy, scores = agent.policy(), []
+        for simulator in (None, gazebo):
+            play(
+                job := EvaluationJob(evaluation_config(policy, episodes=300, seed=7), policy),
+                simulator,
+            )
+            scores.append(job.result()["goal_pct"])
+        print(f"embedded {scores[0]:.1f}%, Gazebo {scores[1]:.1f}%")
+        assert abs(scores[0] - scores[1]) <= 5
+        assert scores[1] >= 97
+
+
+class Agreement(WithGazebo):
     def agreement(self, gazebo, poses):
         """By pose: which sectors are within 3 cm, and whether the strip is the same."""
         simulators = gazebo, EmbeddedSimulator(self.task)
@@ -60,7 +80,7 @@ class InGazebo:
         assert np.mean(lags) < 0.35
 
 
-class TestThesisWorld(InGazebo):
+class TestThesisWorld(Agreement):
     task = TaskConfig()
 
     def test_all_sectors_agree_in_95_percent_of_poses(self, gazebo):
@@ -95,26 +115,12 @@ class TestThesisWorld(InGazebo):
             ends.append([gazebo.step(0.24, 0.5).pose for _ in range(10)][-1])
         assert ends[0] == pytest.approx(ends[1], abs=1e-5)
 
-    def test_an_embedded_policy_scores_within_5_points_over_300_episodes(self, gazebo):
-        config = load_config(learner="qlambda", episodes=500)
-        play(Job(config, agent := build_agent(config)))
-        policy, scores = agent.policy(), []
-        for simulator in (None, gazebo):
-            play(
-                job := EvaluationJob(evaluation_config(policy, episodes=300, seed=7), policy),
-                simulator,
-            )
-            scores.append(job.result()["goal_pct"])
-        print(f"embedded {scores[0]:.1f}%, Gazebo {scores[1]:.1f}%")
-        assert abs(scores[0] - scores[1]) <= 5
-        assert scores[1] >= 97
-
     def test_a_second_gazebo_in_the_process_is_refused(self, gazebo):
         with pytest.raises(RunError, match="one Gazebo at a time"):
             GazeboSimulator(self.task)
 
 
-class TestBoxesAndPolygons(InGazebo):
+class TestBoxesAndPolygons(Agreement):
     task = mixed_task()
 
     def test_sectors_agree(self, gazebo):
