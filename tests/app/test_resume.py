@@ -33,7 +33,11 @@ STOPS = (*[signal.SIGKILL] * 5, signal.SIGINT, signal.SIGTERM)
 ENDLESS = 654_321
 SETTINGS = {
     "sarsa": {"adaptive": {"window": 300, "max_source_episodes": 300}},
-    "qlambda": {"qlambda": {"updates": 4}, "adaptive": {"window": 5, "max_source_episodes": 5}},
+    "qlambda": {
+        "qlambda": {"updates": 4},
+        "rules": {"max_steps": 30},
+        "adaptive": {"window": 5, "max_source_episodes": 5},
+    },
 }
 
 

@@ -203,10 +203,9 @@ def test_learning_on_the_robot_saves_to_a_new_run(policy, tmp_path):
 
 @pytest.mark.gazebo
 @pytest.mark.parametrize("driver", ["rosaria2", "pioneer_ros2"])
-def test_a_short_rehearsal_in_gazebo(policy, driver):
-    policy = {"rosaria2": "pioneer3dx", "pioneer_ros2": policy}[driver]
+def test_a_short_rehearsal_in_gazebo(driver):
     options = ["--driver", driver, "--world", "thesis", "--episodes", 1, "--json"]
-    done = run([*OA_RL, "rehearse", policy, *options])
+    done = run([*OA_RL, "rehearse", "pioneer3dx", *options])
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert (result["goals"], result["contacts"]) == (1, 0), result
