@@ -69,8 +69,11 @@ descriptions: .venv/.base
 	touch $@
 
 # conda-forge's builds of the compiled libraries stay; pip adds the rest.
+# The ROS wheels restart every Python, which would abort the one inside `gz sim`: it has no argv.
 .gazebo/.ready: .gazebo/conda-meta/.solved pyproject.toml constraints.txt
 	grep -vE '^(numba|numpy|opencv|scipy|torch)' constraints.txt > .gazebo/constraints.txt
 	.gazebo/bin/python -m pip install --quiet --constraint .gazebo/constraints.txt \
 		--editable ".[test$(if $(ROS_WHEELS),$(comma)ros)]"
+	echo 'import os, sys; sys.orig_argv or os.environ.update(_ROS_WHEELS_BOOTSTRAP_COMPLETE="1")' \
+		> "$$(.gazebo/bin/python -c 'import site; print(site.getsitepackages()[0])')/inside_gz.pth"
 	touch $@

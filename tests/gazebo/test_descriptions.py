@@ -33,6 +33,7 @@ def test_a_name_stays_text():
 @pytest.mark.parametrize("file", ["worlds/thesis.sdf", "models/thesis/model.sdf"])
 def test_plain_gz_sim_opens_it(file, monkeypatch, tmp_path):
     monkeypatch.setenv("GZ_PARTITION", tmp_path.name)
+    monkeypatch.delenv("_ROS_WHEELS_BOOTSTRAP_COMPLETE", raising=False)  # As in a user's shell.
     done = run(["gz", "sim", "-s", "-r", "--headless-rendering", "--iterations", 40, ROOT / file])
     assert done.returncode == 0
     assert "err" not in (done.stdout + done.stderr).lower()
