@@ -107,10 +107,10 @@ def run_node(build: Callable[[], Shell]) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, lambda number, _: stop_requests.append(number))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    executor = SingleThreadedExecutor()
     try:
         node = build()
         try:
-            executor = SingleThreadedExecutor()
             executor.add_node(node)
             while not (node.is_done or stop_requests or is_orphaned()):
                 executor.spin_once(_SIGNAL_LATENCY)
@@ -121,6 +121,7 @@ def run_node(build: Callable[[], Shell]) -> None:
     except (OaRlError, OSError) as error:
         sys.exit(f"error: {error}")
     finally:
+        executor.shutdown()  # Left to the garbage collector, it can print a traceback.
         rclpy.shutdown()
         # Python drops its handlers as it exits, and a late signal would look like a crash.
         for number in STOP_SIGNALS:
