@@ -156,10 +156,11 @@ def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
     return RunConfig.parse(values | {"seed": seed})
 
 
-def _check_changes_count(experiments: list[Experiment]) -> None:
+def _refuse_unused_changes(experiments: list[Experiment]) -> None:
     """Equal results would say that the setting does not matter."""
+    unused = [experiment.config.unused_sections for experiment in experiments]
     for key in dict.fromkeys(key for experiment in experiments for key in experiment.changes):
-        needs = [e.config.unused_sections.get(key.partition(".")[0]) for e in experiments]
+        needs = [sections.get(key.partition(".")[0]) for sections in unused]
         if all(needs) and len({e.changes.get(key) for e in experiments}) > 1:
             raise InputError(f"{key}: no experiment uses it; it is for {needs[0]}")
 
@@ -211,7 +212,7 @@ def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study | Abstr
         name, count = collections.Counter(e.name for e in experiments).most_common(1)[0]
         if count > 1:
             raise InputError(f"the experiment {name!r} is given twice")
-        _check_changes_count(experiments)
+        _refuse_unused_changes(experiments)
         if sum(e.config.episodes * len(e.scenarios) for e in experiments) > MAX_EPISODES:
             raise InputError(f"more than the limit of {MAX_EPISODES:,} episodes in all")
     return Study(settings.name, experiments, settings.threshold_pct, settings.published)
