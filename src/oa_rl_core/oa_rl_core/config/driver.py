@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from oa_rl_core.config.files import find_description, read_yaml
-from oa_rl_core.config.settings import Length, Settings, lower_case_keys
-from oa_rl_core.config.task import Hsv
+from oa_rl_core.config.goal_object import GoalObject
+from oa_rl_core.config.settings import Settings, lower_case_keys
 from oa_rl_core.errors import InputError, naming
 
 
@@ -57,20 +57,6 @@ class LaserMounting(Settings):
 class CameraMounting(Settings):
     topic: RosName = "image_raw"
     field_of_view: float | None = Field(None, ge=10, le=160)
-
-
-class GoalObject(Settings):
-    """Where the real goal differs from the one in training."""
-
-    radius: Length | None = None
-    hsv_low: Hsv = (145, 60, 20)
-    hsv_high: Hsv = (176, 255, 255)
-
-    @model_validator(mode="after")
-    def _check_range(self) -> Self:
-        if self.hsv_low[1] > self.hsv_high[1] or self.hsv_low[2] > self.hsv_high[2]:
-            raise ValueError("hsv_low must not exceed hsv_high, except in hue")
-        return self
 
 
 class Driver(Settings):
