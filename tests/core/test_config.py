@@ -4,6 +4,7 @@ from support import MIXED_WORLD
 
 from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError
+from oa_rl_core.task.environment import OaRlEnv
 
 CLEAN = "actions: 3\ntransfer: pt\nseed: 10\nsarsa:\n  alpha: 0.001\n"
 
@@ -109,7 +110,6 @@ def test_a_written_config_reads_back_equal(tmp_path):
         ("world: moon", "or one of: random, thesis"),
         ("format_version: 9", "upgrade"),
         ("rules: {goal_distance: 0.3}", "hits the goal"),
-        ("world: {goal: {at: [0, 0], radius: 0.2}, starts: [[0.5, 0]]}", "already at the goal"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -131,7 +131,7 @@ def test_a_fault_is_one_line_that_names_the_file_and_the_cause(tmp_path, text, m
 )
 def test_a_faulty_world_is_refused(obstacle, message):
     with pytest.raises(InputError, match=message):
-        load_config(world=MIXED_WORLD | {"obstacles": [obstacle]})
+        OaRlEnv(world=MIXED_WORLD | {"obstacles": [obstacle]})
 
 
 def test_a_sensor_s_height_in_centimetres_is_refused(tmp_path):

@@ -10,8 +10,11 @@ from scipy import stats
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
+from oa_rl_core.simulation.scene import build_scene
 from oa_rl_core.streams import Stream, seed_streams, uniform
 from oa_rl_core.task.rules import Outcome, build_referee, judge
+
+SCENE = build_scene(TaskConfig().world)
 
 
 def make(**settings):
@@ -70,15 +73,16 @@ def test_every_ending_pays_its_own_reward():
 
 def test_a_collision_outranks_an_arrival_which_outranks_a_timeout():
     referee, inside = build_referee(TaskConfig()), Pose(0.99, 0.0, 0.0)
-    assert judge(referee, inside, True, 100) == (Outcome.COLLISION, -1)
-    assert judge(referee, inside, False, 100) == (Outcome.GOAL, 1)
-    assert judge(referee, Pose(1.01, 0.0, 0.0), False, 100) == (Outcome.TIMEOUT, -1)
+    assert judge(referee, SCENE, inside, True, 100) == (Outcome.COLLISION, -1)
+    assert judge(referee, SCENE, inside, False, 100) == (Outcome.GOAL, 1)
+    assert judge(referee, SCENE, Pose(1.01, 0.0, 0.0), False, 100) == (Outcome.TIMEOUT, -1)
 
 
 def test_a_physical_robot_must_also_have_the_goal_in_view():
     referee = build_referee(TaskConfig(robot="pioneer3dx"))
     outcomes = [
-        judge(referee, Pose(-0.9, 0.0, heading), False, 1)[0] for heading in (-0.25, 0.35, 3.0)
+        judge(referee, SCENE, Pose(-0.9, 0.0, heading), False, 1)[0]
+        for heading in (-0.25, 0.35, 3.0)
     ]
     assert outcomes == [Outcome.GOAL, Outcome.RUNNING, Outcome.RUNNING]
 

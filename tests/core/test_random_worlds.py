@@ -86,7 +86,7 @@ def can_be_driven(task, start):
         for powers in task.actions:
             drivetrain.commands[:], drivetrain.velocity[:] = commands, velocity
             end, bumped = advance(plant, pose, *task.robot.velocity(*powers))
-            outcome = judge(referee, end, bumped, steps + 1)[0]
+            outcome = judge(referee, plant.scene, end, bumped, steps + 1)[0]
             if outcome == Outcome.GOAL:
                 return True
             cell = round(end.x / 0.06), round(end.y / 0.06), round(end.heading / 0.2)
@@ -118,4 +118,4 @@ def test_random_worlds_can_be_driven_within_the_step_limit(robot, episodes):
 )
 def test_random_worlds_that_cannot_be_drawn_are_refused(world, message):
     with pytest.raises(InputError, match=message):
-        TaskConfig.parse({"world": world})
+        OaRlEnv(world=world)

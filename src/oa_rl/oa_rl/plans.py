@@ -13,7 +13,9 @@ from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.learning.policy import find_policy, load_policy
 from oa_rl_core.runs.folder import RunFolder, new_folder_name
+from oa_rl_core.runs.progress import to_stderr
 from oa_rl_core.simulation.interface import View, has_display
+from oa_rl_core.worlds.checks import check_world
 
 Options = dict[str, Any]  # By the names in `options.HELP`. None is unset.
 
@@ -60,6 +62,8 @@ def plan_training(options: Options, default_sim: str, say: Callable[[str], objec
     view, out, file = take_view(flags), flags.pop("out", None), flags.pop("config", None)
     config = load_config(file, defaults={"sim": default_sim}, **flags)
     check_simulator(config, view)
+    for remark in check_world(config, flags.get("world")):
+        say(remark)
 
     from oa_rl_core.training.run import prepare_run
 
@@ -82,7 +86,8 @@ def plan_resuming(
     return with_bag(Plan(config, view, folder=folder, played=played + source_played))
 
 
-def plan_evaluation(options: Options) -> Plan:
+def plan_evaluation(options: Options, is_simulated: bool = True) -> Plan:
+    """A physical robot never meets the policy's world, so only a simulation checks it."""
     flags = dict(options)
     if not flags.get("policy"):
         raise InputError("policy: give policy:=FILE, or a run's folder")
@@ -93,6 +98,8 @@ def plan_evaluation(options: Options) -> Plan:
 
     config = evaluation_config(policy, **flags)
     check_simulator(config, view)
+    for remark in check_world(config, flags.get("world")) if is_simulated else []:
+        to_stderr(remark)
     with naming(path):
         EvaluationJob(config, policy)
     return with_bag(Plan(config, view, policy=path))

@@ -2,13 +2,16 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 from oa_rl.cli.common import Printed
 from oa_rl_core.config.files import user_path
-from oa_rl_core.config.run import load_config
+from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError
 from oa_rl_core.reports.maps import world_figure
 from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.worlds.checks import check_world
+from oa_rl_core.worlds.places import sampled_distances
 
 _FORMATS = ("png", "svg", "pdf")
 _CREATOR = "oa-rl world"  # Marks the pictures that may be replaced.
@@ -22,16 +25,33 @@ def draw(world: str, out: str | None, robot: str | None, seed: str | None) -> Pr
     if out and target.is_file() and _CREATOR.encode() not in target.read_bytes():
         raise InputError(f"out: {target} exists, and may be a map; delete it, or choose another")
     config, picture = load_config(world=world, robot=robot, seed=seed), io.BytesIO()
+    remarks = check_world(config, world)
     world_figure(config).savefig(picture, format=kind, dpi=130, metadata={"Creator": _CREATOR})
     write_atomically(target, picture.getvalue())
-    found = config.world
-    result = {
-        "obstacles": list(found.random.count) if found.random else len(found.obstacles),
-        "map_cells": found.map and [found.map.columns, found.map.rows],
-        "starts": len(found.starts) or "drawn",
-        "goal": list(found.goal.at) if found.goal.at else "drawn",
+    result = _summary(config) | {"picture": str(target), "remarks": remarks}
+    return result, [*_describe(config), f"picture: {target}", *remarks]
+
+
+def _summary(config: RunConfig) -> dict[str, Any]:
+    world = config.world
+    return {
+        "obstacles": list(world.random.count) if world.random else len(world.obstacles),
+        "map_cells": world.map and [world.map.columns, world.map.rows],
+        "starts": len(world.starts) or "drawn",
+        "goal": list(world.goal.at) if world.goal.at else "drawn",
+        "distance": list(sampled_distances(config)) if world.changes else None,
         "goal_from": config.perception.goal_from,
         "max_steps": config.rules.max_steps,
-        "picture": str(target),
     }
-    return result, [f"{key}: {value}" for key, value in result.items() if value is not None]
+
+
+def _describe(config: RunConfig) -> list[str]:
+    shown, grid = _summary(config) | {"map_cells": None}, config.world.map
+    if distance := shown["distance"]:
+        shown["distance"] = "{:.1f} to {:.1f} m from start to goal".format(*distance)
+    if grid:
+        width, height = grid.columns * grid.resolution, grid.rows * grid.resolution
+        free = (~grid.solid()).sum() * grid.resolution**2
+        size = f"{width:g} x {height:g} m in cells of {grid.resolution:g} m, {free:,.0f} m² free"
+        shown = {"map": size} | shown | {"obstacles": shown["obstacles"] or None}
+    return [f"{key}: {value}" for key, value in shown.items() if value is not None]

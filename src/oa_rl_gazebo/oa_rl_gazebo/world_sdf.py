@@ -95,7 +95,7 @@ def _static_model(name: str, parts: list[Element], at: Sequence[float] = (0, 0, 
 
 
 def _ground(world: World) -> Element:
-    side = 2 * float(abs(extent(world)).max() + world.changes * world.distance[1]) + 60
+    side = 2 * float(abs(extent(world)).max() + world.changes * world.longest_way) + 60
     plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
     looks = material(GROUND_RGB), *leaves(visibility_flags=Layer.GROUND.value)
     parts = [

@@ -9,8 +9,10 @@ from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
 from oa_rl_core.perception.bearing import bearing_strip
+from oa_rl_core.simulation.scene import build_scene
 from oa_rl_core.task.rules import Outcome, build_referee, judge
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
+from oa_rl_core.worlds.checks import check_world
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal, furnish
 from oa_rl_nodes import topics
 from oa_rl_nodes.messages import (
     MAP_FRAME,
@@ -28,6 +30,8 @@ class EpisodeSupervisor(Shell):
     def __init__(self) -> None:
         super().__init__("episode_supervisor")
         config = self.run_config()
+        check_world(config)
+        self._scene = build_scene(config.world)
         self._dealer = build_dealer(config, config.seed)
         self._referee = build_referee(config, self._dealer.goal)
         self._episode = self.setting("first_episode", 0, "How many episodes of the run are over.")
@@ -48,13 +52,16 @@ class EpisodeSupervisor(Shell):
     def _start_episode(self, header: Header) -> None:
         start = PoseStamped(header=header)
         write_pose(start.pose, deal(self._dealer, self._episode, UNTIL_IT_FITS))
+        furnish(self._scene, self._dealer)
         self._episode, self._steps = self._episode + 1, 0
         self._resets.publish(start)
 
     def _supervise(self, bumper: Range, odometry: Odometry) -> None:
         pose, outcome, reward = read_pose(odometry.pose.pose), Outcome.RUNNING.value, 0.0
         if self._steps:
-            outcome, reward = judge(self._referee, pose, read_bumped(bumper), self._steps)
+            outcome, reward = judge(
+                self._referee, self._scene, pose, read_bumped(bumper), self._steps
+            )
         if self._send_strips:
             strip = bearing_strip(pose, self._dealer.goal, self._strips)
             self._send_strips(strips_message(odometry.header, strip, self._strips))

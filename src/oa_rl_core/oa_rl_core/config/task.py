@@ -1,7 +1,6 @@
 """What the robot may do, what it perceives, and how its episodes end."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,12 +8,9 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_case_keys
+from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
-from oa_rl_core.errors import naming
-from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.loading import load_world, with_files_read
-from oa_rl_core.worlds.needs import needs_of
 
 Power = Annotated[float, Field(ge=-1, le=1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -162,13 +158,3 @@ class TaskConfig(Settings):
         if self.robot.laser.angle_increment > math.pi / self.perception.sectors:
             raise ValueError("perception.sectors: the laser has too few beams to fill them")
         return self
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _check_world_fits(cls, values: Any, validate: Callable[[Any], Self]) -> Self:
-        """Wraps the rest, which keeps the name of the world's file for the message."""
-        task = validate(values)
-        given = lower_case_keys(values).get("world") if isinstance(values, dict) else None
-        with naming(f"world: {given}" if isinstance(given, str | Path) else "world"):
-            check_world(task.world, needs_of(task))
-        return task

@@ -20,6 +20,7 @@ from oa_rl_core.config.settings import (
 )
 
 MAX_OBSTACLES = 5000
+USUAL_DISTANCE = (3.0, 8.0)
 
 GOAL_RGB = (255, 105, 180)
 OBSTACLE_RGB = (70, 110, 150)
@@ -139,7 +140,13 @@ class World(Settings):
     obstacles: tuple[Obstacle, ...] = Field((), max_length=MAX_OBSTACLES)
     map: Grid | None = None
     starts: tuple[Point, ...] = Field((), max_length=1000)  # Without any, each episode draws one.
-    distance: Limits[Annotated[float, Field(gt=0, le=200)]] = (3.0, 8.0)
+    # The range of path lengths from start to goal, used when either is sampled. None fits it to
+    # the world. A world that samples neither holds the usual range, as format 1 stores it.
+    distance: Limits[Annotated[float, Field(gt=0, le=200)]] | None = Field(
+        default_factory=lambda known: (
+            USUAL_DISTANCE if known.get("starts") and known.get("goal", Goal()).at else None
+        )
+    )
     area: tuple[Point, Point] | None = None  # Two opposite corners of where places are drawn.
     random: Scatter | None = None
     goal_in_view: bool = True  # If not, a task defaults to odometry and to more steps.
@@ -148,7 +155,7 @@ class World(Settings):
     def longest_way(self) -> float:
         """From a start to the goal: by road if either is drawn, and else as the crow flies."""
         if self.changes:
-            return self.distance[1]
+            return (self.distance or USUAL_DISTANCE)[1]
         assert self.goal.at
         return max(math.dist(start, self.goal.at) for start in self.starts)
 

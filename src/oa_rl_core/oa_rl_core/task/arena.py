@@ -115,5 +115,5 @@ def take_action(
     row = arena.actions[action]
     pose, bumped = advance(arena.plant, pose, row[2], row[3])
     sense(arena, pose, (row[0], row[1]), streams, state)
-    outcome, reward = judge(arena.referee, pose, bumped, steps)
+    outcome, reward = judge(arena.referee, arena.plant.scene, pose, bumped, steps)
     return pose, outcome, reward

@@ -18,7 +18,8 @@ from oa_rl_core.simulation.interface import Episode, Readings, Simulator
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.arena import AT_REST, begin_episode, build_arena, take_action
 from oa_rl_core.task.rules import Outcome, judge
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
+from oa_rl_core.worlds.checks import check_world
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal, furnish
 
 _LABELS = tuple(outcome.label for outcome in Outcome)
 _RUNNING, _TIMEOUT = Outcome.RUNNING.value, Outcome.TIMEOUT.value
@@ -87,6 +88,7 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         if render_mode is not None:
             raise InputError(f"the environment does not render; got render_mode={render_mode!r}")
         self.task = task.with_changes(**settings) if task else TaskConfig.parse(settings)
+        check_world(self.task, settings.get("world"))
         self._simulator = simulator
         self._dealer = build_dealer(self.task, 0)
         self._arena = build_arena(self.task, self._dealer.goal)
@@ -113,6 +115,7 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         self._next, self._steps = Episode(episode.seed, episode.number + 1), 0
         if self._simulator:
             start = deal(self._dealer, episode.number, UNTIL_IT_FITS)
+            furnish(self._arena.plant.scene, self._dealer)
             readings = self._simulator.reset(start, episode)
             self._pose, state = (
                 readings.pose,
@@ -133,7 +136,8 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             powers = self.task.actions[index]
             readings = self._simulator.step(*self.task.robot.velocity(*powers))
             pose, state = readings.pose, perceive(self.task, readings, powers, self._dealer.goal)
-            outcome, reward = judge(self._arena.referee, pose, readings.bumped, steps)
+            scene = self._arena.plant.scene
+            outcome, reward = judge(self._arena.referee, scene, pose, readings.bumped, steps)
         else:
             state = np.empty(self._state_size, np.float32)
             pose, outcome, reward = self._take_action(

@@ -11,6 +11,9 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.bearing import goal_bearing
+from oa_rl_core.simulation.clear_path import has_clear_path
+from oa_rl_core.simulation.scene import Scene
+from oa_rl_core.worlds.needs import needs_of
 
 
 class Outcome(IntEnum):
@@ -31,6 +34,8 @@ ENDINGS = (Outcome.GOAL, Outcome.COLLISION, Outcome.TIMEOUT)
 class Referee(NamedTuple):
     goal: Doubles  # This episode's x and y.
     goal_distance: float
+    goal_radius: float
+    width: float  # Of the narrowest gap that the robot fits through.
     widest_bearing: float  # The most by which the robot may face away from the goal on arriving.
     max_steps: int
     rewards: tuple[float, float, float, float]  # Indexed by outcome.
@@ -50,6 +55,8 @@ def build_referee(task: TaskConfig, goal: Doubles | None = None) -> Referee:
     return Referee(
         np.array(task.world.goal.at or (0, 0), np.float64) if goal is None else goal,
         task.rules.goal_distance,
+        task.world.goal.radius,
+        2 * needs_of(task).half_width,
         _widest_bearing(task),
         task.rules.max_steps,
         (rewards.step, rewards.goal, rewards.collision, rewards.timeout),
@@ -57,19 +64,26 @@ def build_referee(task: TaskConfig, goal: Doubles | None = None) -> Referee:
 
 
 @compiled
-def _is_at_goal(referee: Referee, pose: Pose) -> bool:
+def is_near_goal(referee: Referee, scene: Scene, pose: Pose) -> bool:
+    """Whether the robot is in the goal region, and nothing bars its way to the goal itself."""
     dx, dy = referee.goal[0] - pose.x, referee.goal[1] - pose.y
     if dx * dx + dy * dy > referee.goal_distance**2:
         return False
-    return abs(goal_bearing(pose, referee.goal)) <= referee.widest_bearing
+    goal = referee.goal[0], referee.goal[1]
+    return has_clear_path(scene, (pose.x, pose.y), goal, referee.goal_radius, referee.width)
 
 
 @compiled
-def judge(referee: Referee, pose: Pose, bumped: bool, steps: int) -> tuple[int, float]:
+def judge(
+    referee: Referee, scene: Scene, pose: Pose, bumped: bool, steps: int
+) -> tuple[int, float]:
     """The outcome and reward after `steps` actions. A collision outranks an arrival."""
     if bumped:
         outcome = Outcome.COLLISION.value
-    elif _is_at_goal(referee, pose):
+    elif (
+        is_near_goal(referee, scene, pose)
+        and abs(goal_bearing(pose, referee.goal)) <= referee.widest_bearing
+    ):
         outcome = Outcome.GOAL.value
     elif steps >= referee.max_steps:
         outcome = Outcome.TIMEOUT.value

@@ -12,6 +12,7 @@ from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.task.arena import Arena, begin_episode, build_arena, take_action
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.episodes import Episodes, blank_episodes, note_pose, note_step
+from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.dealer import Dealer, build_dealer
 
 _STEPS_PER_CHUNK = 100_000
@@ -40,6 +41,7 @@ class CompiledLoop:
     def __init__(
         self, config: RunConfig, agent: SarsaAgent | AdaptiveAgent, first_episode: int = 0
     ) -> None:
+        check_world(config)
         self._agent = agent
         self._dealer = build_dealer(config, config.seed)
         self._arena = build_arena(config, self._dealer.goal)

@@ -119,6 +119,8 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
     """Play a job to its end, in the fastest loop that fits. The default simulator is embedded."""
     loop: CompiledLoop | PythonLoop
     try:
+        if not job.remaining:
+            return
         if simulator is None and _is_compiled(job.agent):
             loop = CompiledLoop(job.config, job.agent, first_episode=job.all_played)
             loop.play(0)  # Compiles, while Ctrl-C still works.

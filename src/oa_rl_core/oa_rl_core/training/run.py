@@ -15,10 +15,13 @@ from oa_rl_core.learning.transfer import check_source_actions
 from oa_rl_core.runs.checkpoint import read_checkpoint
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
+from oa_rl_core.worlds.checks import check_world
 
 
 def checked_source(config: RunConfig) -> Policy | None:
-    """Load the source, if one is given. Refuse a transfer that could not work."""
+    """Load the source, if one is given. Refuse a world or a transfer that could not work."""
+    if config.sim != "robot":
+        check_world(config)
     kind = find_learner(config.learner)(config).policy().kind
     if kind != config.learner:
         raise InputError(
@@ -56,10 +59,13 @@ def prepare_to_resume(folder: RunFolder, say: Callable[[str], object] = print) -
     find_learner(config.learner)
     with folder.lock(), stopping(folder, say):
         if not (checkpoint := read_checkpoint(folder)):
+            check_world(config)
             _complete_source(config, folder, say)
             return 0, 0
     if checkpoint.played > config.episodes:
         raise InputError(f"{folder.config}: episodes: {checkpoint.played} have been played already")
+    if checkpoint.played < config.episodes:
+        check_world(config)
     return checkpoint.played, checkpoint.source_played
 
 

@@ -1,18 +1,31 @@
-"""Refuse a world in which a task's robot cannot start, or cannot arrive."""
+"""Refuse a world in which the robot cannot start or arrive, before any episode is played in it."""
 
 import functools
 import math
+from pathlib import Path
 
 import numpy as np
 
+from oa_rl_core.config.task import Rules, TaskConfig
 from oa_rl_core.config.world import World
-from oa_rl_core.errors import InputError
-from oa_rl_core.worlds.dealer import Dealer, deal, dealer_for
-from oa_rl_core.worlds.floor import build_floor, cell_at, extent, flood, gap_at, grown
-from oa_rl_core.worlds.needs import Needs
+from oa_rl_core.errors import InputError, naming
+from oa_rl_core.worlds.dealer import check_sampling
+from oa_rl_core.worlds.floor import (
+    OVERESTIMATE,
+    arrival_cells,
+    arrives_at,
+    build_floor,
+    cell_at,
+    extent,
+    gap_at,
+    grown,
+    path_lengths,
+)
+from oa_rl_core.worlds.needs import Needs, needs_of
+from oa_rl_core.worlds.places import MAX_AREA, survey
 
-_SAMPLES, _TRIES = 10, 200
 _CELLS = 250_000
+_COARSEST_CELL = 0.1  # Metres. A coarser raster would let a path slip through a thin wall.
 
 
 def _check_given_places(world: World, needs: Needs) -> None:
@@ -21,9 +34,9 @@ def _check_given_places(world: World, needs: Needs) -> None:
         raise InputError(f"goal.at: {list(goal)} is inside an obstacle; move it into free space")
     for start in world.starts:
         to_goal = math.dist(start, goal) if goal else math.inf
-        if to_goal <= needs.goal_distance:
-            raise InputError(f"starts: {list(start)} is already at the goal; move it farther off")
         gap = min(gap_at(world, *start, 2 * needs.reach), to_goal - needs.goal_radius)
+        if goal and to_goal <= needs.goal_distance and arrives_at(world, needs, start):
+            raise InputError(f"starts: {list(start)} is already at the goal; move it farther off")
         if gap <= needs.reach:
             raise InputError(
                 f"starts: {list(start)} is {gap:.2f} m from an obstacle; "
@@ -31,55 +44,74 @@ def _check_given_places(world: World, needs: Needs) -> None:
             )
 
 
-def _check_way_exists(world: World, needs: Needs) -> None:
-    """Each rounding favours the world, so that none with a way is refused."""
+def _longest_given_path(world: World, needs: Needs) -> float:
+    """The least that the robot drives from the farthest start. Each rounding favours the world,
+    so that none with a path is refused.
+    """
     assert world.goal.at
+    straight = world.longest_way - needs.goal_distance
     corners = grown(extent(world), needs.goal_distance + 2 * needs.passage)
-    cell = math.sqrt(np.ptp(corners, axis=0).prod() / _CELLS)
+    area = np.ptp(corners, axis=0).prod()
+    cell = max(min(math.sqrt(area / _CELLS), _COARSEST_CELL), math.sqrt(area / MAX_AREA) / 10)
     slack = cell / math.sqrt(2)
     if slack >= needs.narrowest:
-        return
+        return straight
     floor = build_floor(world, corners, cell, needs.narrowest)
-    disc = (*world.goal.at, needs.goal_distance + slack)
-    _, count = flood(floor, disc, needs.narrowest - slack, (0.0, math.inf))
-    floor.is_reached[floor.reached[:count]] = True
+    goal_cells = arrival_cells(floor, world, needs, needs.goal_distance + slack)
+    lengths = path_lengths(floor, goal_cells, needs.narrowest - slack)
     for start in world.starts:
-        if not floor.is_reached[cell_at(floor, *start)]:
+        if math.isinf(length := float(lengths[cell_at(floor, *start)])):
             raise InputError(
-                f"goal.at: {list(world.goal.at)} cannot be reached from the start {list(start)}; "
-                f"move one of them, or open a way over {2 * needs.narrowest:.2f} m wide"
+                f"goal.at: there is no way to the goal: {list(world.goal.at)} cannot be reached "
+                f"from the start {list(start)}; move one of them, or open a way over "
+                f"{2 * needs.narrowest:.2f} m wide"
             )
-
-
-def _draws(dealer: Dealer, samples: int) -> bool:
-    return not any(math.isnan(deal(dealer, episode, _TRIES).x) for episode in range(samples))
-
-
-def _check_draws(world: World, needs: Needs) -> None:
-    if needs.nearest <= needs.goal_distance:
-        raise InputError(f"distance: must exceed rules.goal_distance, {needs.goal_distance:g}")
-    dealer = dealer_for(world, needs, 0)
-    fullest = dealer._replace(scatterer=dealer.scatterer._replace(fewest=dealer.scatterer.most))
-    if world.random and not _draws(fullest, _SAMPLES):
-        raise InputError(
-            "random: these obstacles leave the robot no way through; "
-            "lower count, size or in_the_way, or raise spread or distance"
-        )
-    way = f"{needs.nearest:g} to {needs.farthest:g} m"
-    for start in dealer.starts:
-        if not _draws(dealer._replace(starts=start[None]), 1):
-            raise InputError(
-                f"starts: no place for a goal is {way} of driving from {start.tolist()}; "
-                "move it, or change distance or area"
-            )
-    if not _draws(dealer, 1):
-        raise InputError(
-            f"distance: found no start with {needs.turning_room:.2f} m to turn in that is {way} of "
-            "driving from a goal; change distance or area, or give starts and goal.at"
-        )
+        straight = max(straight, length / OVERESTIMATE - slack)
+    return straight
 
 
 @functools.lru_cache(maxsize=32)
-def check_world(world: World, needs: Needs) -> None:
+def _longest_path(world: World, needs: Needs) -> float:
+    """How far the robot must drive in the longest episode. Refuses a world that has no path."""
     _check_given_places(world, needs)
-    (_check_draws if world.changes else _check_way_exists)(world, needs)
+    if not world.changes:
+        return _longest_given_path(world, needs)
+    check_sampling(world, needs)
+    longest = needs.farthest if world.random else survey(world, needs).longest / OVERESTIMATE
+    return min(longest, needs.farthest) - needs.goal_distance
+
+
+def _check_steps_suffice(task: TaskConfig, path_length: float) -> list[str]:
+    """A limit below the default cuts episodes short on purpose, so it is only remarked on."""
+    top_speed = max(abs(task.robot.velocity(*powers)[0]) for powers in task.actions)
+    stride, steps = top_speed * task.rules.decision_period, task.rules.max_steps
+    if path_length <= stride * steps:
+        return []
+    fault = (
+        f"rules.max_steps: {steps} actions take this robot at most {stride * steps:.1f} m, and it "
+        f"must drive {path_length:.1f} m to arrive; raise it, or bring start and goal closer"
+    )
+    if path_length > stride * Rules().max_steps:
+        raise InputError(fault)
+    return [fault]
+
+
+def _unseen_obstacles(task: TaskConfig) -> list[str]:
+    world, laser_height = task.world, task.robot.laser.height
+    low = sum(obstacle.height <= laser_height for obstacle in world.obstacles)
+    unseen = [f"{low} of the {len(world.obstacles)} obstacles"] if low else []
+    if world.map and world.map.height <= laser_height:
+        unseen.append("the map's walls")
+    if world.random and world.random.height[0] <= laser_height:
+        unseen.append("the lowest random obstacles")
+    cause = f"they are no higher than its mounting, {laser_height:g} m"
+    return [f"The laser cannot see {' or '.join(unseen)}: {cause}"] if unseen else []
+
+
+def check_world(task: TaskConfig, given_as: object = None) -> list[str]:
+    """Return a line for each thing that the user should know. Errors name the world's file, if it
+    was `given_as` one.
+    """
+    with naming(f"world: {given_as if isinstance(given_as, str | Path) else task.world.name}"):
+        remarks = _check_steps_suffice(task, _longest_path(task.world, needs_of(task)))
+    return remarks + _unseen_obstacles(task)

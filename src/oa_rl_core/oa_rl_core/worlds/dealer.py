@@ -1,12 +1,15 @@
 """All that an episode draws, as a function of the seed and the episode's number alone."""
 
+import functools
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from oa_rl_core.arrays import Doubles
+from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import Box, World
+from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, frame_at, to_world
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.groups import LOOSE
@@ -16,10 +19,8 @@ from oa_rl_core.worlds.needs import Needs, needs_of
 from oa_rl_core.worlds.places import Places, build_places, draw_places
 from oa_rl_core.worlds.scatter import Scatterer, build_scatterer, scatter, shape_pool
 
-if TYPE_CHECKING:
-    from oa_rl_core.config.task import TaskConfig
-
 UNTIL_IT_FITS = 2**62  # Tries. A task is accepted only if a few are enough.
+_SAMPLES_CHECKED, _TRIES_CHECKED = 10, 200
 _CORNERS = ((0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5))
 
 
@@ -33,11 +34,44 @@ class Dealer(NamedTuple):
     places: Places
 
 
-def build_dealer(task: "TaskConfig", seed: int) -> Dealer:
-    return dealer_for(task.world, needs_of(task), seed)
+def build_dealer(task: TaskConfig, seed: int) -> Dealer:
+    world, needs = task.world, needs_of(task)
+    if world.changes:
+        check_sampling(world, needs)  # Or `deal` might try for ever.
+    return _dealer_for(world, needs, seed)
 
 
-def dealer_for(world: World, needs: Needs, seed: int) -> Dealer:
+def _can_sample(dealer: Dealer, episodes: int) -> bool:
+    return not any(math.isnan(deal(dealer, n, _TRIES_CHECKED).x) for n in range(episodes))
+
+
+@functools.lru_cache(maxsize=32)
+def check_sampling(world: World, needs: Needs) -> None:
+    """Refuse a world in which a few tries find no start, goal or obstacles that fit."""
+    if needs.nearest <= needs.goal_distance:
+        raise InputError(f"distance: must exceed rules.goal_distance, {needs.goal_distance:g}")
+    dealer = _dealer_for(world, needs, 0)
+    fullest = dealer._replace(scatterer=dealer.scatterer._replace(fewest=dealer.scatterer.most))
+    if world.random and not _can_sample(fullest, _SAMPLES_CHECKED):
+        raise InputError(
+            "random: these obstacles leave the robot no way through; "
+            "lower count, size or in_the_way, or raise spread or distance"
+        )
+    way = f"{dealer.places.nearest:.3g} to {needs.farthest:g} m"
+    for start in dealer.starts:
+        if not _can_sample(dealer._replace(starts=start[None]), 1):
+            raise InputError(
+                f"starts: no place for a goal is {way} of driving from {start.tolist()}; "
+                "move it, or change distance or area"
+            )
+    if not _can_sample(dealer, 1):
+        raise InputError(
+            f"distance: found no start with {needs.turning_room:.2f} m to turn in that is {way} of "
+            "driving from a goal; change distance or area, or give starts and goal.at"
+        )
+
+
+def _dealer_for(world: World, needs: Needs, seed: int) -> Dealer:
     return Dealer(
         seed_streams(seed),
         seed_streams(seed),
@@ -95,7 +129,7 @@ def dealt_poses(dealer: Dealer) -> dict[int, Pose]:
     return {int(picked[index]): Pose(*poses[index].tolist()) for index in range(count[0])}
 
 
-def episode_world(task: "TaskConfig", seed: int, episode: int) -> World:
+def episode_world(task: TaskConfig, seed: int, episode: int) -> World:
     """An episode's world as one in which nothing is left to draw, but for the heading."""
     world = task.world
     if not world.changes:

@@ -11,10 +11,16 @@ from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
+from oa_rl_core.simulation.clear_path import has_clear_path
 from oa_rl_core.simulation.groups import LOOSE
 from oa_rl_core.simulation.motion import Body, clearance
 from oa_rl_core.simulation.scene import GOAL, Scene, build_scene
+from oa_rl_core.worlds.needs import Needs
 
+Cells = NDArray[np.int32]  # Cells' numbers.
+
+OVERESTIMATE = 1.12  # The most by which a flood overstates a path's length.
+_UNREACHED = -1
 _POINT = Body(np.array([[0.0, 0.0, 1e-9, 0.0, 0.0, 1.0]]), 0.0, 0.0)
 
 
@@ -27,8 +33,8 @@ class Floor(NamedTuple):
     columns: int
     gaps: Singles  # From each centre to the nearest obstacle, up to a horizon; 0 or less inside.
     # Scratch.
-    reached: NDArray[np.int32]
-    is_reached: NDArray[np.bool_]
+    reached: Cells  # In the order in which a flood reached them.
+    rings: NDArray[np.int32]  # For each cell, the ring of that flood which holds it.
 
 
 @compiled
@@ -104,8 +110,11 @@ def build_floor(world: World, corners: Doubles, cell: float, horizon: float) -> 
     (x, y), (columns, rows) = corners[0].tolist(), np.ceil(np.ptp(corners, axis=0) / cell) + 1
     gaps = _gaps(world, (x, y), cell, (int(rows), int(columns)), horizon)
     gaps[[0, -1]] = gaps[:, [0, -1]] = -math.inf
-    scratch = np.zeros(gaps.size, np.int32), np.zeros(gaps.size, np.bool_)
-    return Floor(x, y, cell, int(columns), gaps.ravel(), *scratch)
+    return Floor(x, y, cell, int(columns), gaps.ravel(), *flood_scratch(gaps.size))
+
+
+def flood_scratch(cells: int) -> tuple[Cells, NDArray[np.int32]]:
+    return np.zeros(cells, np.int32), np.full(cells, _UNREACHED, np.int32)
 
 
 @compiled
@@ -120,48 +129,91 @@ def cell_at(floor: Floor, x: float, y: float) -> int:
     return row * floor.columns + column
 
 
-@compiled
-def _reach(floor: Floor, index: int, least_gap: float, count: int) -> int:
-    if floor.is_reached[index] or floor.gaps[index] < least_gap:
-        return count
-    floor.is_reached[index], floor.reached[count] = True, index
-    return count + 1
+def cell_centres(floor: Floor) -> tuple[Doubles, Doubles]:
+    rows, columns = np.divmod(np.arange(len(floor.gaps), dtype=np.int32), floor.columns)
+    return floor.x + floor.cell * columns, floor.y + floor.cell * rows
+
+
+def arrives_at(world: World, needs: Needs, place: tuple[float, float]) -> bool:
+    """Whether a place that is near enough to the world's goal has a clear path to it."""
+    assert world.goal.at
+    scene, width = _obstacles_alone(world), 2 * needs.half_width
+    return has_clear_path(scene, place, world.goal.at, needs.goal_radius, width)
 
 
 @compiled
-def _reach_disc(floor: Floor, x: float, y: float, radius: float, least_gap: float) -> int:
+def _drop_hidden(
+    floor: Floor, scene: Scene, goal: tuple[float, float], needs: Needs, cells: Cells
+) -> int:
+    kept = 0
+    for index in cells:
+        centre = centre_of(floor, index)
+        if has_clear_path(scene, centre, goal, needs.goal_radius, 2 * needs.half_width):
+            cells[kept], kept = index, kept + 1
+    return kept
+
+
+def arrival_cells(floor: Floor, world: World, needs: Needs, radius: float) -> Cells:
+    """The cells within `radius` of the world's goal that have a clear path to it."""
+    assert world.goal.at
+    cells = floor.reached[: cells_around(floor, *world.goal.at, radius)].copy()
+    return cells[: _drop_hidden(floor, _obstacles_alone(world), world.goal.at, needs, cells)]
+
+
+@compiled
+def cells_around(floor: Floor, x: float, y: float, radius: float) -> int:
+    """List the cells of a disc in `floor.reached`, and return how many there are."""
     middle, cells, count = cell_at(floor, x, y), math.ceil(radius / floor.cell), 0
     for row in range(-cells, cells + 1):
         for column in range(-cells, cells + 1):
             index = middle + row * floor.columns + column
-            if 0 <= index < len(floor.gaps):
+            if 0 <= index < len(floor.gaps) and count < len(floor.reached):
                 cell_x, cell_y = centre_of(floor, index)
                 if (cell_x - x) ** 2 + (cell_y - y) ** 2 <= radius**2:
-                    count = _reach(floor, index, least_gap, count)
+                    floor.reached[count], count = index, count + 1
     return count
 
 
 @compiled
-def flood(
-    floor: Floor, disc: tuple[float, float, float], least_gap: float, way: tuple[float, float]
-) -> tuple[int, int]:
-    """Spread from a disc over cells with that gap. Return the run of `reached` whose way from the
-    disc's centre is within the limits.
+def _reach(floor: Floor, index: int, least_gap: float, ring: int, count: int) -> int:
+    if floor.rings[index] != _UNREACHED or floor.gaps[index] < least_gap:
+        return count
+    floor.rings[index], floor.reached[count] = ring, index
+    return count + 1
 
-    Diagonal steps in every second ring make the rings octagons, within 12% of the true length.
+
+@compiled
+def flood(floor: Floor, sources: Cells, least_gap: float, last_ring: int) -> int:
+    """Spread from `sources`, a ring of cells at a time, over cells with at least that gap.
+
+    Fills `floor.reached` and `floor.rings`, and returns how many cells were reached. Diagonal
+    steps in every second ring make the rings octagons, within 12% of the true length.
     """
-    x, y, radius = disc
-    count, ring, ring_start, too_near = _reach_disc(floor, x, y, radius, least_gap), 0, 0, 0
-    while ring_start < count and radius + (ring + 1) * floor.cell <= way[1]:
-        too_near = count if radius + ring * floor.cell < way[0] else too_near
+    count, ring, ring_start = 0, 0, 0
+    for index in sources:
+        count = _reach(floor, index, least_gap, ring, count)
+    while ring_start < count and ring < last_ring:
         ring_cells, ring_start, ring = floor.reached[ring_start:count], count, ring + 1
         for index in ring_cells:
             for step in (-floor.columns, -1, 1, floor.columns):
-                count = _reach(floor, index + step, least_gap, count)
+                count = _reach(floor, index + step, least_gap, ring, count)
             if ring % 2 == 0:
                 for step in (floor.columns - 1, floor.columns + 1):
-                    count = _reach(floor, index + step, least_gap, count)
-                    count = _reach(floor, index - step, least_gap, count)
+                    count = _reach(floor, index + step, least_gap, ring, count)
+                    count = _reach(floor, index - step, least_gap, ring, count)
+    return count
+
+
+@compiled
+def drain(floor: Floor, count: int) -> None:
+    """Undo a flood that reached `count` cells, so that the next can begin."""
     for index in floor.reached[:count]:
-        floor.is_reached[index] = False
-    return too_near, count
+        floor.rings[index] = _UNREACHED
+
+
+def path_lengths(floor: Floor, sources: Cells, least_gap: float) -> Doubles:
+    """From the nearest of `sources` to each cell, in metres; infinite where there is no path."""
+    count = flood(floor, sources, least_gap, len(floor.gaps))
+    lengths = np.where(floor.rings == _UNREACHED, np.inf, floor.cell * floor.rings)
+    drain(floor, count)
+    return lengths

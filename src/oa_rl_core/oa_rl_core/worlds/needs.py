@@ -1,14 +1,13 @@
 """The space that a task's robot needs, in metres from the middle of its axle."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.config.world import USUAL_DISTANCE
 from oa_rl_core.geometry import distance_to_segment
 from oa_rl_core.robot.sweep import TRAINING_MARGIN
-
-if TYPE_CHECKING:
-    from oa_rl_core.config.task import TaskConfig
 
 _WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no more room for it.
 
@@ -25,7 +24,7 @@ class Needs(NamedTuple):
     farthest: float
 
 
-def needs_of(task: "TaskConfig") -> Needs:
+def needs_of(task: TaskConfig) -> Needs:
     robot, world = task.robot, task.world
     margin = robot.gate.margin + TRAINING_MARGIN if robot.gate else 0.0
     velocities = [robot.velocity(*powers) for powers in task.actions]
@@ -40,5 +39,5 @@ def needs_of(task: "TaskConfig") -> Needs:
         radius + swing + margin,
         world.goal.radius,
         task.rules.goal_distance,
-        *world.distance,
+        *(world.distance or USUAL_DISTANCE),
     )
