@@ -8,11 +8,16 @@ from typing import Any
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.study import Study
 from oa_rl_core.errors import InputError
-from oa_rl_core.jit import fingerprint
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.folder import RunFolder, write_atomically
 
 STUDY_FORMAT = 1
+
+
+def fingerprint() -> str:
+    """A digest of this package's sources."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
 
 
 class StudyFolder:

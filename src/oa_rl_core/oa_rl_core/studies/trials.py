@@ -9,12 +9,12 @@ import numpy as np
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import RunError
-from oa_rl_core.jit import fingerprint
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.tables import History
 from oa_rl_core.simulation.interface import Simulator, View
+from oa_rl_core.studies.folder import fingerprint
 from oa_rl_core.studies.results import NEVER, Trial
 from oa_rl_core.training.episodes import Episodes
 from oa_rl_core.training.job import Job, play
