@@ -58,6 +58,10 @@ class Drive(Settings):
     delay_variation: float = Field(0.0, ge=0, le=2)
 
     @property
+    def shortest_delay(self) -> float:
+        return max(0.0, self.delay - self.delay_variation)
+
+    @property
     def longest_delay(self) -> float:
         return self.delay + self.delay_variation
 

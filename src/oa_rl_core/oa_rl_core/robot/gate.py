@@ -12,7 +12,7 @@ from oa_rl_core.geometry import Pose
 from oa_rl_core.perception.laser import blind_sectors
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.robot.sweep import build_sweep, is_blocked
-from oa_rl_core.simulation.drivetrain import approach
+from oa_rl_core.simulation.extremes import build_extremes, follow_command
 from oa_rl_core.simulation.scene import loose_scene
 
 Velocity = tuple[float, float]
@@ -39,7 +39,7 @@ class SafetyGate:
     """Passes the agent's command between a `start` and the first cause to stop."""
 
     def __init__(self, robot: Robot, bumpers: list[str], open_ground: bool = False) -> None:
-        if not robot.gate:
+        if not (robot.gate and robot.drive):
             raise InputError(f"robot: the profile {robot.name!r} has no gate settings")
         self._robot, self._open_ground = robot, open_ground
         self._pose, self._obeyed_at = _AXLE, -math.inf
@@ -51,7 +51,8 @@ class SafetyGate:
         self._stamps: dict[str, float] = {}
         self._faults: dict[str, Stop] = {}
         self._scene = loose_scene(np.zeros((0, 4)), _NO_WALLS)
-        self._command = self._velocity = STILL
+        self._extremes = build_extremes(robot.drive, DEADLINES[SCAN])
+        self._command = self._sent = STILL
         self._ticked_at = -math.inf
         self.stopped_by: Stop | None = Stop("not started")
         self._obstacle(STILL, 0.0)  # Compiles now, and not while driving.
@@ -139,6 +140,7 @@ class SafetyGate:
     def tick(self, now: float) -> Velocity:
         """The command for the driver. Call it many times a decision."""
         elapsed, self._ticked_at = now - self._ticked_at, now
+        follow_command(self._extremes, self._sent, min(elapsed, 60.0))
         if self._command == STILL:
             self._obeyed_at = now
         elif now - self._obeyed_at > _SECONDS_TO_OBEY:
@@ -153,18 +155,10 @@ class SafetyGate:
             stop := self._obstacle(self._command, now - self._taken_at[SCAN])
         ):
             self.stop(stop)
-        self._follow_command(elapsed)
+        self._sent = self._command
         return self._command
 
-    def _follow_command(self, elapsed: float) -> None:
-        """Estimate the velocity from the commands: the drivers' odometry cannot be relied on."""
-        rates = self._sweep.braking, self._sweep.turn_braking
-        speed, turn_rate = (
-            approach(value, target, rate * elapsed)
-            for value, target, rate in zip(self._velocity, self._command, rates, strict=True)
-        )
-        self._velocity = speed, turn_rate
-
     def _obstacle(self, command: Velocity, scan_age: float) -> Stop | None:
-        blocked = is_blocked(self._sweep, self._scene, _AXLE, command, self._velocity, scan_age)
+        ages = scan_age, scan_age
+        blocked = is_blocked(self._sweep, self._scene, _AXLE, self._extremes, command, ages)
         return Stop("an obstacle is in the way", True) if blocked or self._is_touching else None

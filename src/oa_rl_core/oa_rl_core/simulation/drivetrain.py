@@ -8,6 +8,7 @@ import numpy as np
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.robot import Drive
 from oa_rl_core.jit import compiled
+from oa_rl_core.simulation.extremes import Extremes, build_extremes, follow_command, reset_extremes
 from oa_rl_core.streams import Stream, Streams, uniform
 
 _LONGEST_TICK = 0.05
@@ -25,6 +26,7 @@ class Drivetrain(NamedTuple):
     drawn: Doubles  # This episode's gains and delay.
     commands: Doubles  # The last ticks' speeds and turn rates, newest first.
     velocity: Doubles
+    extremes: Extremes  # What the gate, which knows only the commands, must allow for.
 
 
 def ticks_in(period: float) -> int:
@@ -32,7 +34,7 @@ def ticks_in(period: float) -> int:
     return max(2, math.ceil(round(period / _LONGEST_TICK, 6)))
 
 
-def build_drivetrain(drive: Drive | None, tick: float) -> Drivetrain:
+def build_drivetrain(drive: Drive | None, tick: float, scan_age: float = 0.0) -> Drivetrain:
     limits = drive or Drive(acceleration=1, turn_acceleration=1)
     return Drivetrain(
         is_ideal=drive is None,
@@ -45,6 +47,7 @@ def build_drivetrain(drive: Drive | None, tick: float) -> Drivetrain:
         drawn=np.array([1.0, 1.0, 1.0, limits.delay]),
         commands=np.zeros((2 + math.ceil(limits.longest_delay / tick), 2)),
         velocity=np.zeros(2),
+        extremes=build_extremes(limits, scan_age),
     )
 
 
@@ -55,6 +58,7 @@ def come_to_rest(drivetrain: Drivetrain, streams: Streams) -> None:
         return
     drivetrain.commands[:] = 0
     drivetrain.velocity[:] = 0
+    reset_extremes(drivetrain.extremes)
     for gain in (_SPEED_GAIN, _TURN_GAIN, _ACCELERATION_GAIN):
         drivetrain.drawn[gain] = 1 + drivetrain.variation * (2 * uniform(streams, Stream.ROBOT) - 1)
     lateness = drivetrain.delay_variation * (2 * uniform(streams, Stream.ROBOT) - 1)
@@ -71,6 +75,7 @@ def respond(drivetrain: Drivetrain, speed: float, turn_rate: float) -> tuple[flo
     """Take one tick's command, and return the mean velocity over that tick."""
     if drivetrain.is_ideal:
         return speed, turn_rate
+    follow_command(drivetrain.extremes, (speed, turn_rate), drivetrain.tick)
     commands, velocity, drawn = drivetrain.commands, drivetrain.velocity, drivetrain.drawn
     for age in range(len(commands) - 1, 0, -1):
         commands[age, 0], commands[age, 1] = commands[age - 1, 0], commands[age - 1, 1]

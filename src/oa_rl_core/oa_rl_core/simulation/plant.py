@@ -29,16 +29,16 @@ class Plant(NamedTuple):
 def build_plant(task: TaskConfig, ticks: int | None = None) -> Plant:
     robot, period = task.robot, task.rules.decision_period
     ticks = ticks or ticks_in(period)
-    drivetrain = build_drivetrain(robot.drive, period / ticks)
+    drivetrain = build_drivetrain(robot.drive, period / ticks, TRAINING_SCAN_AGE)
     sweep = build_sweep(robot, TRAINING_MARGIN)
     return Plant(build_scene(task.world), build_body(robot), drivetrain, sweep, period, ticks)
 
 
 @compiled
 def gate_would_stop(plant: Plant, pose: Pose, speed: float, turn_rate: float) -> bool:
-    velocity = plant.drivetrain.velocity[0], plant.drivetrain.velocity[1]
+    extremes, scan_ages = plant.drivetrain.extremes, (0.0, TRAINING_SCAN_AGE)
     return plant.sweep.is_on and is_blocked(
-        plant.sweep, plant.scene, pose, (speed, turn_rate), velocity, TRAINING_SCAN_AGE
+        plant.sweep, plant.scene, pose, extremes, (speed, turn_rate), scan_ages
     )
 
 
