@@ -16,6 +16,7 @@ qlambda:
   gamma: 0.985
   action_gap: 0
   caution: 0
+  progress: 0
   updates: 5
   batch: 256
   capacity: 2000000

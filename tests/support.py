@@ -20,6 +20,7 @@ from oa_rl_core.training.recording import TrainingJob
 from oa_rl_core.training.run import prepare_run
 
 ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "data" / "cases"
 OA_RL = [sys.executable, "-m", "oa_rl"]
 
 # Every kind of shape, at heights below the laser, below the camera and above both.

@@ -17,6 +17,7 @@ from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.progress import show_progress
 from oa_rl_core.task.arena import AT_REST
 from oa_rl_core.task.rules import Outcome
+from oa_rl_core.task.shaping import ProgressReward
 from oa_rl_core.training.episodes import blank_episodes, close_episode, note_pose, note_step
 from oa_rl_core.training.evaluation import EvaluationJob
 from oa_rl_core.training.job import Job
@@ -37,7 +38,7 @@ class ControlAgent(Shell):
         self._job = self._load_job()
         self._config, self.is_done = self._job.config, not self._job.remaining
         self._record = blank_episodes(1, self._config.rules.max_steps)
-        self._action = 0
+        self._action, self._progress = 0, ProgressReward(self._config)
         self._expected: tuple[int, int] | None = None  # The episode and step that come next.
         self._newest: dict[str, Any] = {}
         self._values = self.publisher_of(topics.Q_VALUES)
@@ -92,8 +93,9 @@ class ControlAgent(Shell):
         if status.step == 0:
             self._record = blank_episodes(1, self._config.rules.max_steps)
             note_pose(self._record, 0, status.pose)
+            self._progress.begin_episode(status.episode - 1, status.pose)
         else:
-            agent.observe(status.reward, state)
+            agent.observe(status.reward + self._progress.after_moving_to(status.pose), state)
             note_step(self._record, 0, self._action, status.reward, status.pose)
         if status.outcome == Outcome.RUNNING:
             self._act(state, report)

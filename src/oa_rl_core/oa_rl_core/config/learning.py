@@ -60,6 +60,7 @@ class QLambdaSettings(Settings):
     batch: Whole = Field(128, ge=1, le=4096)
     averaging: float = Field(0.1, gt=0, le=1)
     caution: Fraction = 0.1
+    progress: float = Field(0.3, ge=0, le=100, description="The reward for each metre gained.")
     action_gap: float = Field(0.15, ge=0, lt=1)
 
 

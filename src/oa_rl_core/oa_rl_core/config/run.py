@@ -17,7 +17,7 @@ from oa_rl_core.config.learning import (
     SourceSettings,
     TransferSettings,
 )
-from oa_rl_core.config.settings import AnyCase, Name, Whole, lower_case
+from oa_rl_core.config.settings import AnyCase, Name, Whole, lower_case, lower_case_keys
 from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
 from oa_rl_core.errors import InputError, naming
 
@@ -108,8 +108,10 @@ class RunConfig(TaskConfig):
 
     def to_yaml(self) -> str:
         """Every setting, the short ones first."""
-        values = self.model_dump(mode="json").items()
-        ordered = dict(sorted(values, key=lambda item: isinstance(item[1], dict | list)))
+        values = self.model_dump(mode="json")
+        if self.learner != "qlambda" and self.qlambda.progress == QLambdaSettings().progress:
+            del values["qlambda"]["progress"]  # So that a thesis run's file stays byte for byte.
+        ordered = dict(sorted(values.items(), key=lambda item: isinstance(item[1], dict | list)))
         return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
     @model_validator(mode="before")
@@ -168,6 +170,15 @@ def _expand_thesis_name(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"transfer": transfer, "replay": replay}
 
 
+def _as_it_was_run(values: dict[str, Any]) -> dict[str, Any]:
+    """A stored run that is older than a setting ran without it, whatever its default is now."""
+    settings = values.get("qlambda")
+    is_stored = "format_version" in values and isinstance(settings, dict)
+    if is_stored and values.get("learner") == "qlambda":
+        return values | {"qlambda": {"progress": 0} | lower_case_keys(values["qlambda"])}
+    return values
+
+
 def anchor_paths(values: dict[str, Any], file: Path) -> dict[str, Any]:
     """Make the paths that `file` gives relative to its own folder."""
     anchored = dict(values)
@@ -188,7 +199,7 @@ def load_config(
     """Combine `defaults`, a file and flags, each overriding the last. A flag of None is unset."""
     flags = _expand_thesis_name({key: value for key, value in flags.items() if value is not None})
     path = user_path(file) if file else None
-    values = read_yaml(path) if path else {}
+    values = _as_it_was_run(read_yaml(path)) if path else {}
     if "transfer" in flags:
         values.pop("transfer", None)
         if lower_case(flags["transfer"]) == "none":

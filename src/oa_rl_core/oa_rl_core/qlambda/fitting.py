@@ -26,6 +26,9 @@ class Fitter:
         rewards = config.rules.rewards
         # No return can pass this; an estimate that does would feed on itself.
         self._most = max(rewards.goal, rewards.collision, rewards.step / (1 - self._settings.gamma))
+        top_speed = max(abs(config.robot.velocity(*powers)[0]) for powers in config.actions)
+        most_progress = self._settings.progress * top_speed * config.rules.decision_period
+        self._most += most_progress / (1 - self._settings.gamma)
         self.network, self.average = network, copy.deepcopy(network).requires_grad_(False)
         self._optimiser = torch.optim.Adam(network.parameters(), fused=True)
         self.updates = 0

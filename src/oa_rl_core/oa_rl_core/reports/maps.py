@@ -38,6 +38,7 @@ def _draw_grid(axes: Axes, grid: Grid) -> None:
         transform=placing + axes.transData,
     )
     image.set_data(grid.solid())
+    image.set_in_layout(False)  # Its unknown margins may reach far outside the view.
     axes.add_image(image)
     axes.set_facecolor(OBSTACLE)
     axes.grid(False)

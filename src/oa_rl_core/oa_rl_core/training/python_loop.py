@@ -5,6 +5,7 @@ from oa_rl_core.learning.agent import Agent
 from oa_rl_core.simulation.interface import Simulator
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome
+from oa_rl_core.task.shaping import ProgressReward
 from oa_rl_core.training.episodes import (
     Episodes,
     blank_episodes,
@@ -24,6 +25,7 @@ class PythonLoop:
     ) -> None:
         self._agent = agent
         self._environment = OaRlEnv(config, simulator)
+        self._progress = ProgressReward(config)
         self._first_seed: int | None = config.seed
         self._episode = first_episode
         self._max_steps = config.rules.max_steps
@@ -39,12 +41,13 @@ class PythonLoop:
         state, info = self._environment.reset(
             seed=self._first_seed, options={"episode": self._episode}
         )
+        self._progress.begin_episode(self._episode, info["pose"])
         self._first_seed, self._episode = None, self._episode + 1
         note_pose(episodes, row, info["pose"])
         terminated = truncated = False
         while not (terminated or truncated):
             action = self._agent.act(state)
             state, reward, terminated, truncated, info = self._environment.step(action)
-            self._agent.observe(reward, state)
+            self._agent.observe(reward + self._progress.after_moving_to(info["pose"]), state)
             note_step(episodes, row, action, reward, info["pose"])
         close_episode(episodes, row, self._agent, Outcome[info["outcome"].upper()])

@@ -27,7 +27,6 @@ from oa_rl_core.worlds.floor import (
     flood,
     flood_scratch,
     grown,
-    path_lengths,
 )
 from oa_rl_core.worlds.needs import Needs, needs_of
 
@@ -45,7 +44,7 @@ class Places(NamedTuple):
     goal_cells: Cells  # Where the robot has arrived, if the goal is given.
     draws_goal: bool
     nearest: float  # The shortest path between a start and a goal, fitted to a small room.
-    longest: float  # About the longest that there is.
+    longest: float  # About the longest that there is, or a length past any that is sampled.
 
 
 def _area(world: World, needs: Needs) -> Doubles:
@@ -73,9 +72,12 @@ def _floor_around(world: World, needs: Needs, area: Doubles) -> Floor:
 
 def _farthest(places: Places, needs: Needs, sources: Cells) -> tuple[int, float]:
     """The roomy cell with the longest path from `sources`, and that path's length."""
-    lengths = path_lengths(places.floor, sources, needs.passage)
-    lengths[~places.is_roomy | np.isinf(lengths)] = 0
-    return int(lengths.argmax()), float(lengths.max())
+    floor = places.floor
+    count = flood(floor, sources, needs.passage, math.ceil(2 * needs.farthest / floor.cell))
+    roomy = floor.reached[:count][places.is_roomy[floor.reached[:count]]]
+    found = (int(roomy[-1]), floor.cell * int(floor.rings[roomy[-1]])) if len(roomy) else (0, 0.0)
+    drain(floor, count)
+    return found
 
 
 def _longest_paths(places: Places, world: World, needs: Needs) -> list[float]:

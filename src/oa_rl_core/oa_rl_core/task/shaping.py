@@ -1,0 +1,81 @@
+"""A reward for progress along the path to the goal, which shows a learner where a door is."""
+
+import functools
+import math
+
+import numpy as np
+
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.config.world import World
+from oa_rl_core.geometry import Pose
+from oa_rl_core.planning.distance_field import build_field, distance_at, spread_from
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
+from oa_rl_core.worlds.floor import Floor, build_floor, extent, grown
+from oa_rl_core.worlds.needs import Needs, needs_of
+
+_FINEST_CELL, _MOST_CELLS = 0.05, 4_000_000
+_SURROUNDINGS = 3.0  # Metres around the world in which progress still counts.
+_CROWDED_COST, _TOO_TIGHT_COST = 3.0, 300.0  # Of a metre, so that the path prefers wide gaps.
+
+
+@functools.lru_cache(maxsize=2)
+def _floor_of(world: World, needs: Needs) -> Floor:
+    corners = grown(extent(world), _SURROUNDINGS + world.changes * needs.nearest)
+    finest = _FINEST_CELL if world.goal.at else 2 * _FINEST_CELL  # It is searched every episode.
+    cell = max(finest, math.sqrt(np.ptp(corners, axis=0).prod() / _MOST_CELLS))
+    return build_floor(world, corners, cell, 2 * needs.passage)
+
+
+class PathToGoal:
+    """How far the goal is from any place. Among random obstacles it is the straight distance."""
+
+    def __init__(self, config: RunConfig) -> None:
+        self._dealer, self._field = build_dealer(config, config.seed), None
+        self._goal_is_given, needs = bool(config.world.goal.at), needs_of(config)
+        self._farthest = 2 * needs.farthest
+        if not config.world.random:
+            floor = _floor_of(config.world, needs)
+            limits = needs.narrowest, 1.5 * needs.passage
+            costs = np.interp(floor.gaps, limits, (_CROWDED_COST, 1.0)).astype(np.float32)
+            costs[floor.gaps < needs.narrowest] = _TOO_TIGHT_COST
+            costs[floor.gaps < 0.75 * floor.cell] = np.inf  # So that no step crosses a wall.
+            self._field = build_field(floor.x, floor.y, floor.cell, floor.columns, costs)
+            if config.world.goal.at:
+                spread_from(self._field, *config.world.goal.at, math.inf)
+
+    def begin_episode(self, episode: int) -> None:
+        if not self._goal_is_given:
+            deal(self._dealer, episode, UNTIL_IT_FITS)
+            if self._field:
+                spread_from(self._field, *self._dealer.goal, self._farthest)
+
+    def length_from(self, pose: Pose) -> float:
+        if self._field:
+            return distance_at(self._field, pose.x, pose.y)
+        return math.dist(pose[:2], self._dealer.goal)
+
+
+class ProgressReward:
+    """It is added to what a learner observes, and never to the rewards that a run records."""
+
+    def __init__(self, config: RunConfig) -> None:
+        # A physical robot does not know where it is.
+        is_wanted = config.learner == "qlambda" and config.sim != "robot"
+        self._per_metre = config.qlambda.progress if is_wanted else 0.0
+        self._path = PathToGoal(config) if self._per_metre else None
+        self._pose, self._length = Pose(0.0, 0.0, 0.0), math.inf
+
+    def begin_episode(self, episode: int, start: Pose) -> None:
+        if self._path:
+            self._path.begin_episode(episode)
+            self._pose, self._length = start, self._path.length_from(start)
+
+    def after_moving_to(self, pose: Pose) -> float:
+        if not self._path:
+            return 0.0
+        length, driven = self._path.length_from(pose), math.dist(pose[:2], self._pose[:2])
+        gained, self._pose, self._length = self._length - length, pose, length
+        if not math.isfinite(gained):
+            return 0.0
+        # The path's length counts a crowded metre as several, and the reward must not.
+        return self._per_metre * min(max(gained, -driven), driven)
