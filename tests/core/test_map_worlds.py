@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 from shapely import affinity
-from support import footprint, outside_world
+from support import CASES, footprint, outside_world
 
 from oa_rl_core.config.grid import Grid, pack
 from oa_rl_core.config.run import load_config
@@ -22,6 +22,7 @@ from oa_rl_core.learning.sarsa import SarsaAgent
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.training.compiled_loop import CompiledLoop
 from oa_rl_core.training.python_loop import PythonLoop
+from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.dealer import episode_world
 from oa_rl_core.worlds.floor import gap_at
 from oa_rl_core.worlds.loading import load_world
@@ -44,22 +45,43 @@ def write_map(folder, pixels, image="plan é.pgm", **settings):
     return file
 
 
+def check_file(file):
+    check_world(TaskConfig.parse({"world": file}), file)
+
+
 @pytest.mark.parametrize(
     ("settings", "solid"),
     [
         ({}, [1, 1, 1, 0, 0]),
-        ({"free_thresh": 0.25}, [1, 1, 0, 0, 0]),
+        ({"free_thresh": 0.25}, [1, 1, 1, 0, 0]),
+        ({"free_thresh": 0.25, "mode": "scale"}, [1, 1, 0, 0, 0]),
+        ({"map_type": "occupancy", "name": "hall"}, [1, 1, 1, 0, 0]),
         ({"negate": "true"}, [0, 1, 1, 1, 1]),
         ({"mode": "Scale"}, [1, 1, 1, 0, 0]),
         ({"mode": "raw", "negate": 1}, [0, 1, 1, 1, 1]),
     ],
 )
 @pytest.mark.parametrize("kind", ["grey", "colour", "16 bits"])
-def test_a_cell_is_free_where_nav2_has_it_free(tmp_path, settings, solid, kind):
+def test_a_cell_is_free_where_nav2_has_it_free_unless_it_is_unknown(
+    tmp_path, settings, solid, kind
+):
     grey = np.array([[0, 100, 205, 206, 255]], np.uint8)
     pixels = {"grey": grey, "colour": np.dstack([grey] * 3), "16 bits": grey * np.uint16(257)}[kind]
     world = load_world(write_map(tmp_path, pixels, "plan.png", **settings))
     assert world.map.solid().tolist() == [solid]
+
+
+def test_unknown_grey_is_solid_in_a_negated_map_whether_inverted_or_not(tmp_path):
+    pixels = np.array([[1, 50, 205, 255]], np.uint8)
+    file = write_map(tmp_path, pixels, negate=1, free_thresh=0.9, occupied_thresh=0.95)
+    assert load_world(file).map.solid().tolist() == [[0, 1, 1, 1]]
+
+
+@pytest.mark.parametrize("name", ["saved.yaml", "extra_key.yaml"])
+def test_the_office_has_the_same_walls_however_it_was_saved(name):
+    maps = (load_world(CASES / file).map for file in (name, "office.yaml"))
+    walls, expected = (grid.walls().reshape(-1, 2) for grid in maps)
+    assert walls - walls.min(axis=0) == pytest.approx(expected - expected.min(axis=0))
 
 
 def test_a_see_through_pixel_is_unknown(tmp_path):
@@ -96,6 +118,9 @@ def test_the_walls_bound_exactly_the_free_cells(solid, seed):
         ({"origin": [0, 0]}, "origin"),
         ({"free_thresh": 0.9}, "must not exceed"),
         ({"negate": 1, "free_thresh": 0}, "no cell is free"),
+        ({"occupied_threshold": 0.5}, "did you mean 'occupied_thresh'"),
+        ({"mdoe": "raw"}, "did you mean 'mode'"),
+        ({"starts": [[1, 1]]}, "starts: it belongs in a world's file"),
         ({"mode": "binary"}, "trinary"),
         ({"resolution": 10}, "limit of 1,000 m"),
         ({"resolution": 0.01}, "found no start"),
@@ -103,7 +128,7 @@ def test_the_walls_bound_exactly_the_free_cells(solid, seed):
 )
 def test_a_faulty_map_is_one_line_with_its_file(tmp_path, settings, message):
     with pytest.raises(InputError, match=f"my map.yaml: .*{message}"):
-        TaskConfig.parse({"world": write_map(tmp_path, two_rooms(), **settings)})
+        check_file(write_map(tmp_path, two_rooms(), **settings))
 
 
 @pytest.mark.parametrize(
@@ -138,12 +163,12 @@ def test_places_without_a_way_are_refused(tmp_path, door, places, message):
     write_map(tmp_path, two_rooms(door))
     (file := tmp_path / "room.yaml").write_text(f"map: my map.yaml\n{places}")
     with pytest.raises(InputError, match=f"room.yaml: {message}"):
-        TaskConfig.parse({"world": file})
+        check_file(file)
 
 
 def test_a_way_that_is_only_just_wide_enough_is_accepted(tmp_path):
     world = {"map": write_map(tmp_path, two_rooms(5)), "starts": [[2, 2]], "goal": {"at": [9, 2]}}
-    task = TaskConfig(world=world)
+    check_world(task := TaskConfig(world=world))
     assert (task.perception.goal_from, task.rules.max_steps) == ("odometry", 280)
 
 

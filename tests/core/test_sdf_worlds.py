@@ -5,44 +5,12 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sdf_text import BOX, POST, include, link, mesh, model, pose, write, write_model
 
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import Box, Cylinder
 from oa_rl_core.errors import InputError
 from oa_rl_core.worlds.loading import load_world
-
-BOX = "<box><size>2 1 1</size></box>"
-POST = "<cylinder><radius>0.2</radius><length>1</length></cylinder>"
-
-
-def link(shape=BOX, pose="", part="collision"):
-    return f'<link name="l">{pose}<{part} name="c"><geometry>{shape}</geometry></{part}></link>'
-
-
-def model(*content, name="m"):
-    return f'<model name="{name}">{"".join(content)}</model>'
-
-
-def pose(*values, **attributes):
-    listed = " ".join(f'{key}="{value}"' for key, value in attributes.items())
-    return f"<pose {listed}>{' '.join(map(str, values))}</pose>"
-
-
-def write(folder, *content, name="hall é.world"):
-    (file := folder / name).parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f'<sdf version="1.9"><world name="w">{"".join(content)}</world></sdf>')
-    return file
-
-
-def write_model(folder, name, *content):
-    (folder := folder / "models" / name).mkdir(parents=True)
-    (folder / "model.config").write_text("<model><sdf>shape.sdf</sdf></model>")
-    (folder / "shape.sdf").write_text(f"<sdf>{model(*content, name=name)}</sdf>")
-
-
-def include(uri, *content):
-    return f"<include><uri>{uri}</uri>{''.join(content)}</include>"
-
 
 EXPECTED = Box(at=(3, 4), size=(2, 1), yaw=90, height=1)
 QUARTER, HALF_ROOT = math.pi / 2, math.sqrt(0.5)
@@ -72,6 +40,14 @@ SPELLINGS = {
     + model(link("<plane><normal>0 0 1</normal></plane>"), "<gz:note/>", name="ground")
     + model(pose(0, 0, -0.5, 0, 0, 0), link(), name="floor")
     + model(THERE, link()),
+    "xacro that adds no shape": '<xacro:arg name="a"/><xacro:if value="1"><plugin/></xacro:if>'
+    + model(THERE, link()),
+    "a part removed": model(THERE, link())
+    + include(
+        "model://crate",
+        '<experimental:params><collision element_id="l::c" action="remove"/></experimental:params>',
+    ),
+    "Fuel address": include("https://fuel.example/1.0/Owner/models/Crate", THERE),
     "include": include("model://crate", THERE),
     "include by path": include("models/crate/shape.sdf", THERE),
     "include in an include": include("model://stack", pose(3, 0, 0, 0, 0, QUARTER)),
@@ -97,11 +73,17 @@ def test_nested_poses_compose(tmp_path_factory, poses):
 
 
 FAULTS = {
-    "'m::l::c': a mesh cannot": model(link("<mesh><uri>a.dae</uri></mesh>")),
-    "'m::l::c': a sphere cannot": model(link("<sphere/>", part="visual")),
-    "'m::l::c': the box is tilted": model(pose(0, 0, 0, 0.3, 0, 0), link()),
-    "the cylinder is tilted": model(pose(0, 0, 0, 0, QUARTER, 0), link(POST)),
-    "floats 0.50 m": model(pose(0, 0, 1, 0, 0, 0), link()),
+    "'m::l::c': mesh 'a.dae': not found": model(link(mesh("a.dae"))),
+    "save the mesh as STL, OBJ or DAE": model(link(mesh("hall é.world"))),
+    "'m::l::c': a heightmap cannot": model(link("<heightmap/>", part="visual")),
+    "radius: expected a finite number": model(link("<sphere/>")),
+    "polyline: give three points": model(link("<polyline><height>1</height></polyline>")),
+    "give floor_height: -1 to drive on it": model(pose(0, 0, -1, 0, 0, 0), link("<plane/>")),
+    "<xacro:if> may add shapes": f'<xacro:if value="1">{model(link())}</xacro:if>',
+    "<xacro:crate> may add shapes": "<xacro:crate/>",
+    "params can only remove": include(
+        "model://many", '<experimental:params><link action="add"/></experimental:params>'
+    ),
     "not level ground": model(link("<plane><normal>1 0 0</normal></plane>")),
     "pose: expected 6 finite numbers": model(pose("nan", 0, 0, 0, 0, 0), link()),
     "size: must be above 0": model(link(BOX.replace("2", "-2"))),
@@ -127,6 +109,19 @@ def test_what_cannot_be_represented_is_refused_by_name(tmp_path, message, conten
     with pytest.raises(InputError, match=f"hall é.world: .*{message}") as caught:
         load_world(write(tmp_path, content))
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("version", "x"), [("", 10), ("/tip", 10), ("/2", 2)])
+@pytest.mark.parametrize("folder", ["big crate", "big%20crate"])
+def test_a_fuel_address_finds_the_cached_copy(tmp_path, monkeypatch, folder, version, x):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for number in (2, 10):
+        (copy := tmp_path / f".gz/fuel/fuel.example/owner/models/{folder}/{number}").mkdir(
+            parents=True
+        )
+        (copy / "model.sdf").write_text(f"<sdf>{model(pose(number, 0, 0, 0, 0, 0), link())}</sdf>")
+    file = write(tmp_path, include(f"https://fuel.example/1.0/Owner/models/Big Crate{version}"))
+    assert [box.at for box in load_world(file).obstacles] == [(x, 0)]
 
 
 def test_an_entity_is_refused_before_it_is_expanded(tmp_path):

@@ -4,6 +4,8 @@ import contextlib
 
 import numpy as np
 import pytest
+import trimesh
+from sdf_text import block, link, mesh, model, pose, write
 from support import outside_world
 
 from oa_rl_core.config.grid import pack
@@ -49,6 +51,13 @@ def test_a_turned_map_is_seen_and_hit():
     grid = {"at": [2, -1], "yaw": 20, "resolution": 0.1, "rows": 50, "columns": 80}
     task = TaskConfig(world={"map": grid | {"cells": pack(solid)}, "goal_in_view": False})
     assert min(compare(task, 15)) >= 0.93
+
+
+def test_a_building_that_was_cut_from_a_mesh_is_seen_and_hit(tmp_path):
+    trimesh.creation.annulus(r_min=4, r_max=4.2, height=4, sections=100).export(tmp_path / "a.stl")
+    ball = model(pose(1, 1, 0.6, 0, 0, 0), link("<sphere><radius>0.6</radius></sphere>"))
+    file = write(tmp_path, model(link(mesh("a.stl"))), ball, block(-2, 0, (1, 2), 0.4, 0.45))
+    assert min(compare(TaskConfig(world=file), 15)) >= 0.93
 
 
 @pytest.mark.parametrize("name", ["willow", "barn-0", "barn-150"])

@@ -9,6 +9,8 @@ from oa_rl_core.config.outlines import contains, edges, turn
 from oa_rl_core.config.settings import Coordinate, Length, Name, Point, Settings, Whole
 from oa_rl_core.config.world import Outline
 
+_HOUSING = 0.05  # Metres that a sensor's housing reaches above its mounting.
+
 
 class Laser(Settings):
     x: Coordinate = 0.0
@@ -88,6 +90,11 @@ class Robot(Settings):
     def reach(self) -> float:
         """The radius that the outline sweeps in a turn on the spot."""
         return max(math.hypot(*corner) for corner in self.outline)
+
+    @property
+    def top(self) -> float:
+        """The height that the robot needs to pass under something, with its sensors."""
+        return round(max(self.height, max(self.laser.height, self.camera.height) + _HOUSING), 6)
 
     def velocity(self, left_power: float, right_power: float) -> tuple[float, float]:
         """Forward speed in m/s and counter-clockwise turn rate in rad/s."""

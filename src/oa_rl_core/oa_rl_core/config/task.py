@@ -1,5 +1,6 @@
 """What the robot may do, what it perceives, and how its episodes end."""
 
+import contextlib
 import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,8 +9,9 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole
+from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_case_keys
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
+from oa_rl_core.errors import naming
 from oa_rl_core.worlds.loading import load_world, with_files_read
 
 Power = Annotated[float, Field(ge=-1, le=1)]
@@ -100,12 +102,22 @@ class TaskConfig(Settings):
     rules: Rules = Field(default_factory=Rules, validate_default=True)
     perception: Perception = Field(default_factory=Perception, validate_default=True)
 
-    @field_validator("world", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _read_world(cls, value: Any) -> Any:
-        if isinstance(value, str | Path):
-            return load_world(find_description(value, DESCRIPTIONS["world"][1]))
-        return with_files_read(value, Path()) if isinstance(value, dict) else value
+    def _read_world(cls, values: Any) -> Any:
+        """Before the fields, because an SDF file is cut to the robot's heights."""
+        if not isinstance(values, dict):
+            return values
+        values, robot = lower_case_keys(values), None
+        with contextlib.suppress(ValueError):  # The field's own check names the fault.
+            robot = values["robot"] = Robot.parse(cls._read_robot(values.get("robot") or "thesis"))
+        world = "thesis" if values.get("world") is None else values["world"]
+        with naming("world"):
+            if isinstance(world, str | Path):
+                world = load_world(find_description(world, DESCRIPTIONS["world"][1]), robot)
+            elif isinstance(world, dict):
+                world = with_files_read(world, Path(), robot)
+        return values | {"world": world}
 
     @field_validator("robot", mode="before")
     @classmethod
@@ -142,6 +154,16 @@ class TaskConfig(Settings):
         if self.rules.goal_distance <= nearest:
             raise ValueError(
                 f"rules.goal_distance: must exceed {nearest:.2f} m, where the robot hits the goal"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_world_is_cut_for_robot(self) -> Self:
+        laser, top = self.robot.laser.height, self.robot.top
+        if self.world.cut and not self.world.cut.fits(laser, top):
+            raise ValueError(
+                f"world: {self.world.name} was cut from its SDF file for a robot of other heights "
+                f"than this one ({top:g} m, with the laser at {laser:g} m); give that file again"
             )
         return self
 

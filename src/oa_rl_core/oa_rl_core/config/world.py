@@ -134,6 +134,16 @@ class Scatter(Settings):
     spread: float = Field(2.0, gt=0, le=100, description="To each side of the straight way.")
 
 
+class Cut(Settings):
+    """The robots for which the obstacles that were cut from an SDF file are right."""
+
+    laser: Limits[float]  # The range of heights of the laser.
+    top: Limits[float]  # The range of heights of the robot with its sensors.
+
+    def fits(self, laser: float, top: float) -> bool:
+        return self.laser[0] <= laser <= self.laser[1] and self.top[0] <= top <= self.top[1]
+
+
 class World(Settings):
     name: Name = "unnamed"
     goal: Goal = Field(default_factory=Goal)
@@ -150,6 +160,7 @@ class World(Settings):
     area: tuple[Point, Point] | None = None  # Two opposite corners of where places are drawn.
     random: Scatter | None = None
     goal_in_view: bool = True  # If not, a task defaults to odometry and to more steps.
+    cut: Cut | None = Field(None, exclude_if=lambda cut: cut is None)
 
     @property
     def longest_way(self) -> float:

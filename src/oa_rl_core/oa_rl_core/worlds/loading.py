@@ -3,18 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from oa_rl_core.config.files import read_yaml, user_path
-from oa_rl_core.config.settings import Name, Settings, lower_case_keys
+from oa_rl_core.config.files import find_description, read_yaml, user_path
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.settings import Coordinate, Name, Settings, lower_case_keys
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
 
-_SDF_SUFFIXES = (".sdf", ".world")
+_SDF_SUFFIXES = (".sdf", ".world", ".model", ".xacro", ".xml")
 _IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg")
 
 
 class _SdfSource(Settings):
     sdf: Path
     ignore: tuple[Name, ...] = ()
+    floor_height: Coordinate | None = None
 
 
 def _existing(folder: Path, name: str | Path, field: str) -> Path:
@@ -31,13 +33,17 @@ def _map_of(file: Path) -> Any:
     return read_map(read_yaml(file), file)
 
 
-def _obstacles_of(file: Path, ignore: tuple[str, ...] = ()) -> list[Any]:
-    from oa_rl_core.worlds.sdf.obstacles import read_obstacles  # noqa: PLC0415  As is SciPy.
+def _read_sdf(source: _SdfSource, file: Path, robot: Robot | None) -> dict[str, Any]:
+    from oa_rl_core.worlds.sdf.obstacles import read_obstacles  # noqa: PLC0415  As is trimesh.
 
-    return read_obstacles(file, ignore)
+    robot = robot or Robot.parse(read_yaml(find_description("thesis", "models")))
+    obstacles, cut = read_obstacles(file, robot, source.ignore, source.floor_height)
+    return {"obstacles": obstacles, "cut": cut}
 
 
-def with_files_read(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+def with_files_read(
+    values: dict[str, Any], folder: Path, robot: Robot | None = None
+) -> dict[str, Any]:
     """Replace the names of a map and of an SDF file, relative to `folder`, by what they hold."""
     values, read = lower_case_keys(values), dict[str, Any]()
     if isinstance(values.get("map"), str | Path):
@@ -45,18 +51,21 @@ def with_files_read(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     given = {key: values.pop(key) for key in _SdfSource.model_fields if key in values}
     if any(given.values()):
         source, listed = _SdfSource.parse(given), values.get("obstacles") or []
-        found = _obstacles_of(_existing(folder, source.sdf, "sdf"), source.ignore)
+        read |= _read_sdf(source, _existing(folder, source.sdf, "sdf"), robot)
+        found = read["obstacles"]
         read["obstacles"] = [*listed, *found] if isinstance(listed, list | tuple) else listed
     if read and values.get("goal_in_view") is None:
         read["goal_in_view"] = False
     return values | read
 
 
-def load_world(file: Path) -> World:
+def load_world(file: Path, robot: Robot | None = None) -> World:
+    """An SDF file is cut to the heights of `robot`, which by default is the thesis's."""
     name = {"name": file.stem[:100]}
     if file.suffix.lower() in _SDF_SUFFIXES:
-        return World.parse(name | {"obstacles": _obstacles_of(file), "goal_in_view": False}, file)
+        found = _read_sdf(_SdfSource(sdf=file), file, robot)
+        return World.parse(name | found | {"goal_in_view": False}, file)
     if file.suffix.lower() in _IMAGE_SUFFIXES or "image" in (values := read_yaml(file)):
         return World.parse(name | {"map": _map_of(file), "goal_in_view": False}, file)
     with naming(file):
-        return World.parse(name | with_files_read(values, file.parent))
+        return World.parse(name | with_files_read(values, file.parent, robot))

@@ -1,5 +1,6 @@
-"""Read a ROS occupancy map. A cell is free where nav2_map_server would publish 0."""
+"""Read a ROS occupancy map. A cell is free where Nav2 reads it as free, unless it is unknown."""
 
+import difflib
 import math
 import warnings
 from pathlib import Path
@@ -13,9 +14,11 @@ from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.grid import MAX_CELLS, Cells, Grid, pack
 from oa_rl_core.config.settings import AnyCase, Coordinate, Fraction, Settings
+from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
 
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # Pillow's name for PGM is PPM.
+_UNKNOWN_GREY = 205  # What map_saver writes, beside a free_thresh that would make it free.
 
 
 class MapFile(Settings):
@@ -32,6 +35,19 @@ class MapFile(Settings):
         if self.free_thresh > self.occupied_thresh:
             raise ValueError("free_thresh: must not exceed occupied_thresh")
         return self
+
+
+def _without_foreign_keys(values: dict[str, Any]) -> dict[str, Any]:
+    """Nav2 ignores the keys of other tools. One that the user meant for us must not be lost."""
+    known = MapFile.known_keys()
+    if misplaced := [key for key in values if key != "name" and key in World.known_keys()]:
+        raise InputError(f"{misplaced[0]}: it belongs in a world's file that names this as its map")
+    missing = [key for key in known if key not in values]
+    return {
+        key: value
+        for key, value in values.items()
+        if key in known or difflib.get_close_matches(str(key), missing, cutoff=0.75)
+    }
 
 
 def _shades(image: Image.Image) -> tuple[Doubles, Cells]:
@@ -61,13 +77,18 @@ def _read_image(path: Path) -> tuple[Doubles, Cells]:
 
 def read_map(values: dict[str, Any], file: Path) -> Grid:
     """From the content of a map's YAML file. What is unknown or see-through counts as solid."""
-    settings = MapFile.parse(values, file)
+    with naming(file):
+        settings = MapFile.parse(_without_foreign_keys(values))
     with naming(f"{file}: image: {settings.image}"):
         shade, is_opaque = _read_image(file.parent / user_path(settings.image))
     if settings.mode == "raw":
         is_free = np.round(shade * 255) == 0
     else:
         is_free = is_opaque & ((shade if settings.negate else 1 - shade) < settings.free_thresh)
+    if settings.mode == "trinary":
+        # A negated map's image may have been inverted, grey and all, or not.
+        unknown = (_UNKNOWN_GREY, 255 - _UNKNOWN_GREY) if settings.negate else (_UNKNOWN_GREY,)
+        is_free &= ~np.isin(np.round(shade * 255), unknown)
     grid = {
         "at": settings.origin[:2],
         "yaw": math.degrees(settings.origin[2]),

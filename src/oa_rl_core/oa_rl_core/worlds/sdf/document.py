@@ -1,23 +1,52 @@
 """An SDF file as one tree of elements, with each local include replaced by its model."""
 
-import os
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from oa_rl_core.errors import InputError, naming
+from oa_rl_core.worlds.sdf.addresses import NOT_FOUND, candidates
 
 MAX_BYTES = 30_000_000  # With each include counted as often as it is used, as are the elements.
 MAX_ELEMENTS = 500_000
 MAX_DEPTH = 64
 MAX_INCLUDES = 10_000
-_SEARCH_PATHS = ("GZ_SIM_RESOURCE_PATH", "GAZEBO_MODEL_PATH", "SDF_PATH")
+# Elements that hold no shape, so that it does not matter what xacro or an include does to them.
+_SHAPELESS = ("plugin", "gui", "physics", "scene", "light", "sensor", "material")
 _STOCK_SCENERY = ("sun", "ground_plane", "ground plane")  # Both simulators bring their own.
 
 
 def text_of(parent: Element, tag: str) -> str:
     return parent.findtext(tag, "").strip()
+
+
+def is_true(text: str) -> bool:
+    return text.lower() in ("true", "1")
+
+
+def _check_needs_no_xacro(root: Element) -> None:
+    for element in root.iter():
+        prefix, _, command = element.tag.partition(":")
+        if prefix != "xacro" or command in ("arg", "property"):
+            continue
+        if command not in ("if", "unless") or any(c.tag not in _SHAPELESS for c in element):
+            raise InputError(f"<{element.tag:.60}> may add shapes; run xacro, and give its output")
+
+
+def _apply_changes(include: Element, model: Element) -> None:
+    """An include may remove parts of its model."""
+    for change in (c for block in include if block.tag == "experimental:params" for c in block):
+        if change.tag in _SHAPELESS:
+            continue
+        if change.get("action") != "remove":
+            raise InputError("experimental:params can only remove; edit a copy of the model")
+        parents = [model]
+        *path, last = change.get("element_id", "").split("::")
+        for name in path:
+            parents = [child for parent in parents for child in parent if child.get("name") == name]
+        for parent in parents:
+            parent[:] = [c for c in parent if (c.tag, c.get("name")) != (change.tag, last)]
 
 
 class Reader:
@@ -26,20 +55,30 @@ class Reader:
     def __init__(self, ignored: frozenset[str]) -> None:
         self._ignored = ignored
         self.left_out: set[str] = set()
+        self._chains: dict[Element, tuple[Path, ...]] = {}  # The files that lead to each mesh.
         self._bytes = self._elements = self._includes = 0
 
     def read_world(self, path: Path) -> Element:
         """A file that holds models and no world is taken as their world."""
-        root = self._read_sdf(path)
+        chain = (path.resolve(),)
+        root = self._read_sdf(chain)
         if len(worlds := root.findall("world")) > 1:
             raise InputError("it holds several worlds; keep one")
         world = worlds[0] if worlds else root
-        self._expand(world, (path.resolve(),), 0)
+        self._expand(world, chain, 0)
         return world
 
-    def _read_sdf(self, path: Path) -> Element:
-        if (root := self._parse(path)).tag != "sdf":
+    def find_mesh(self, mesh: Element) -> Path:
+        for path in candidates(text_of(mesh, "uri"), self._chains[mesh]):
+            if path.is_file():
+                return path
+        raise InputError(NOT_FOUND)
+
+    def _read_sdf(self, chain: tuple[Path, ...]) -> Element:
+        if (root := self._parse(chain[-1])).tag != "sdf":
             raise InputError(f"expected <sdf> at the top; got <{root.tag:.60}>")
+        _check_needs_no_xacro(root)
+        self._chains |= dict.fromkeys(root.iter("mesh"), chain)
         return root
 
     def _parse(self, path: Path) -> Element:
@@ -104,35 +143,25 @@ class Reader:
         if not path and _last_part(uri).lower() in _STOCK_SCENERY:
             return []
         if not path:
-            raise InputError(
-                "not found on this machine, and nothing is downloaded; put the model beside the "
-                "world or on GZ_SIM_RESOURCE_PATH, or list its name under ignore"
-            )
+            raise InputError(NOT_FOUND)
         if path in chain:
             raise InputError("it includes itself; remove that include")
         if text_of(include, "placement_frame"):
             raise InputError("placement_frame is not supported; give the model's own pose")
-        found = [
-            child for child in self._read_sdf(path) if child.tag in ("model", "actor", "light")
-        ]
+        chain = (*chain, path)
+        found = [c for c in self._read_sdf(chain) if c.tag in ("model", "actor", "light")]
         if len(found) != 1:
             raise InputError(f"expected one model in {path.name}; found {len(found)}")
         (model,) = found
         model.set("name", text_of(include, "name") or model.get("name", ""))
         if (pose := include.find("pose")) is not None:
             model[:] = [pose, *(child for child in model if child.tag != "pose")]
-        self._expand(model, (*chain, path), depth + 1)
+        self._expand(model, chain, depth + 1)
+        _apply_changes(include, model)
         return found
 
     def _locate(self, uri: str, chain: tuple[Path, ...]) -> Path | None:
-        scheme, _, name = uri.rpartition("://")
-        if scheme.lower() not in ("", "file", "model") or not name:
-            return None
-        here, top = chain[-1].parent, chain[0].parent
-        listed = (os.environ.get(variable, "").split(os.pathsep) for variable in _SEARCH_PATHS)
-        folders = [here, here.parent, top, top / "models", top.parent / "models"]
-        for folder in [*folders, *(Path(entry) for paths in listed for entry in paths if entry)]:
-            path = folder / unquote(name)
+        for path in candidates(uri, chain):
             if (manifest := path / "model.config").is_file():
                 versions = self._parse(manifest).findall("sdf")
                 path /= (versions[-1].text or "").strip() if versions else "model.sdf"

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.worlds.sdf.document import text_of
+from oa_rl_core.worlds.sdf.document import is_true, text_of
 
 _FRAMES = ("model", "link", "frame", "joint")
 _LONGEST_CHAIN = 200
@@ -41,7 +41,7 @@ def _transform(pose: Element | None) -> Doubles:
             raise InputError("pose: the quaternion should have length 1; no turn is 0 0 0 1")
         matrix[:3, :3] = Rotation.from_quat(turn).as_matrix()
     elif any(turn):
-        in_degrees = pose.get("degrees", "").lower() in ("true", "1")
+        in_degrees = is_true(pose.get("degrees", ""))
         matrix[:3, :3] = Rotation.from_euler("xyz", turn, degrees=in_degrees).as_matrix()
     return matrix
 
