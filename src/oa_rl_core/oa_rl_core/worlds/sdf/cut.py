@@ -1,7 +1,7 @@
 """Cut solids to the heights that a robot occupies, as obstacles that stand on the floor.
 
 Whatever the robot would touch is an obstacle. A laser sees the obstacles that are higher than it,
-so an overhang that is wholly above the laser becomes an obstacle of the laser's own height.
+so an overhang that is wholly above the laser becomes an obstacle that is lower than the laser.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,7 @@ from oa_rl_core.worlds.sdf.sections import body_tops, section, shadow
 from oa_rl_core.worlds.sdf.solids import STEP, Mesh, Solid, Upright, tidy
 
 _LEAST_OVERHANG = 0.005  # Metres by which a part must stick out to count.
+_UNSEEN = 0.75  # A share of the laser's height. Gazebo's laser grazes what is as high as itself.
 
 
 def stacked(solids: Sequence[Solid], floor: float) -> list[Solid]:
@@ -67,9 +68,10 @@ class Cutter:
         return Cut(laser=laser, top=top)
 
     def _below_laser(self, top: float) -> float:
-        if top > self._laser:  # A lower laser would see an obstacle of this height.
-            self._changes.append(np.full((1, 2), self._laser))
-        return min(top, self._laser)
+        if top <= self._laser:
+            return top
+        self._changes.append(np.full((1, 2), self._laser))  # A lower laser might see it.
+        return tidy(_UNSEEN * self._laser)
 
     def _of_upright(self, solid: Upright) -> Iterator[Box | Cylinder]:
         bottom, top = tidy(solid.bottom - self._floor), tidy(solid.top - self._floor)
