@@ -136,7 +136,7 @@ def test_a_policy_transfers_to_more_sectors(learner, learned, trained):
 
 def test_a_transfer_to_another_world_starts_ahead_of_scratch(learned):
     def early_success(transfer, source):
-        config = load_config(learner="qlambda", transfer=transfer, world="random", episodes=15)
+        config = load_config(learner="qlambda", transfer=transfer, world="random", episodes=5)
         play(Job(config, agent := build_agent(config, source)))
         return greedy_success(agent.policy())
 

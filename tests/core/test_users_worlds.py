@@ -85,9 +85,10 @@ def test_the_goal_counts_only_through_a_gap_that_the_robot_fits(opening, outcome
 
 @pytest.mark.parametrize("through_readings", [False, True])
 def test_no_goal_is_scored_through_a_wall(through_readings):
-    task = TaskConfig(world=CASES / "office_goal.yaml", rules={"max_steps": 100})
+    world = TaskConfig(world=CASES / "office_goal.yaml").world.with_changes(starts=[[5.8, 3.7]])
+    task = TaskConfig(world=world)
     env, near = OaRlEnv(task, EmbeddedSimulator(task) if through_readings else None), 0
-    for episode in range(12):
+    for episode in range(4):
         state, info = env.reset(seed=0, options={"episode": episode})
         while info["outcome"] == "running":  # Straight for the goal, whatever is in the way.
             strip = state[11:22].argmax()

@@ -32,10 +32,10 @@ def indoor_cells(floor: Floor, grid: Grid | None, clearance: float) -> Mask:
     regions, _ = ndimage.label(is_free, neighbours)
     at_edge = np.pad(np.zeros(np.subtract(gaps.shape, 4), np.bool_), 2, constant_values=True)
     if grid:
-        at_edge |= _near_map_edge(floor, grid, clearance + floor.cell)
+        at_edge |= _near_map_edge(floor, grid, clearance + 1.5 * floor.cell)
     outdoors = is_free & np.isin(regions, regions[at_edge])
     indoors = is_free & ~outdoors
-    if 2 * np.sum(indoors & beside_a_wall) < np.sum(outdoors & beside_a_wall):
+    if 2 * np.sum(indoors & beside_a_wall) < np.sum(outdoors & beside_a_wall & ~at_edge):
         return np.zeros(gaps.size, np.bool_)
     # A region that another surrounds and does not open onto is a courtyard, or a shaft.
     footprints, _ = ndimage.label(ndimage.binary_fill_holes(indoors), neighbours)
