@@ -169,8 +169,12 @@ TREES = [{"shape": "cylinder", "at": [20 + 3 * n, 20], "radius": 0.2} for n in r
             shapely.Polygon(square(0, 14), [square(2, 12)]),
         ),
         ({"obstacles": walls(*square(0, 2.5))}, shapely.Polygon(square(0, 2.5))),
+        (
+            {"obstacles": walls((5, 3), *L_SHAPE[3:], *L_SHAPE[:3], (6, 3), closed=False)},
+            shapely.Polygon(L_SHAPE),
+        ),
     ],
-    ids=["L", "trees", "area", "triangle", "courtyard", "small"],
+    ids=["L", "trees", "area", "triangle", "courtyard", "small", "front door"],
 )
 def test_places_are_sampled_inside_a_closed_building(world, inside):
     places = sampled_places(world)

@@ -148,7 +148,8 @@ def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
             if (part := dotted.partition(".")[0]) in DESCRIPTIONS and dotted in later:
                 continue
             if part in DESCRIPTIONS and not isinstance(values.get(part), dict):
-                whole = TaskConfig.parse({part: values.get(part, "thesis")})
+                # The robot comes too, because an SDF world is cut to its heights.
+                whole = TaskConfig.parse({"robot": values.get("robot"), part: values.get(part)})
                 values[part] = getattr(whole, part).model_dump()
             _assign(values, dotted, leaf)
     if "seed" in values:

@@ -46,8 +46,9 @@ class PathToGoal:
     def begin_episode(self, episode: int) -> None:
         if not self._goal_is_given:
             deal(self._dealer, episode, UNTIL_IT_FITS)
+            x, y = self._dealer.goal
             if self._field:
-                spread_from(self._field, *self._dealer.goal, self._farthest)
+                spread_from(self._field, x, y, self._farthest)
 
     def length_from(self, pose: Pose) -> float:
         if self._field:

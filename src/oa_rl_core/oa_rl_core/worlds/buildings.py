@@ -4,11 +4,16 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from oa_rl_core.config.grid import Grid
 from oa_rl_core.worlds.floor import Floor, cell_centres
+from oa_rl_core.worlds.needs import Needs
 
 Mask = NDArray[np.bool_]
+
+_NEIGHBOURS = np.ones((3, 3))
+_LEAST_SHARE_BEHIND_DOORS = 0.1
 
 
 def _near_map_edge(floor: Floor, grid: Grid, margin: float) -> Mask:
@@ -20,24 +25,35 @@ def _near_map_edge(floor: Floor, grid: Grid, margin: float) -> Mask:
     return np.asarray(to_edge < margin).reshape(-1, floor.columns)
 
 
-def indoor_cells(floor: Floor, grid: Grid | None, clearance: float) -> Mask:
-    """The cells that a robot which needs `clearance` cannot leave the building from.
+def _enclosed(floor: Floor, grid: Grid | None, clearance: float) -> Mask:
+    """The cells from which something that needs `clearance` cannot get out into the open.
 
     There are none if most of the walls face open ground: a shed does not make a yard a building.
     """
-    from scipy import ndimage  # noqa: PLC0415  SciPy is slow to import.
-
-    gaps, neighbours = floor.gaps.reshape(-1, floor.columns), np.ones((3, 3))
-    is_free, beside_a_wall = gaps >= clearance, gaps < clearance + floor.cell
-    regions, _ = ndimage.label(is_free, neighbours)
+    gaps = floor.gaps.reshape(-1, floor.columns)
+    is_free, beside_a_wall = gaps >= clearance, gaps < clearance + 0.99 * floor.cell
+    regions, _ = ndimage.label(is_free, _NEIGHBOURS)
     at_edge = np.pad(np.zeros(np.subtract(gaps.shape, 4), np.bool_), 2, constant_values=True)
     if grid:
         at_edge |= _near_map_edge(floor, grid, clearance + 1.5 * floor.cell)
     outdoors = is_free & np.isin(regions, regions[at_edge])
     indoors = is_free & ~outdoors
-    if 2 * np.sum(indoors & beside_a_wall) < np.sum(outdoors & beside_a_wall & ~at_edge):
-        return np.zeros(gaps.size, np.bool_)
-    # A region that another surrounds and does not open onto is a courtyard, or a shaft.
-    footprints, _ = ndimage.label(ndimage.binary_fill_holes(indoors), neighbours)
+    is_building = 2 * np.sum(indoors & beside_a_wall) >= np.sum(outdoors & beside_a_wall & ~at_edge)
+    return np.asarray(indoors & is_building)
+
+
+def _without_courtyards(indoors: Mask) -> Mask:
+    """Drop each region that another surrounds and does not open onto."""
+    regions, _ = ndimage.label(indoors, _NEIGHBOURS)
+    footprints, _ = ndimage.label(ndimage.binary_fill_holes(indoors), _NEIGHBOURS)
     _, first_cells = np.unique(footprints, return_index=True)
-    return np.asarray(indoors & np.isin(regions, regions.flat[first_cells])).ravel()
+    return np.asarray(indoors & np.isin(regions, regions.flat[first_cells]))
+
+
+def indoor_cells(floor: Floor, grid: Grid | None, needs: Needs) -> Mask:
+    """None are set if the world is not a building."""
+    if (closed := _enclosed(floor, grid, needs.passage)).any() or grid:
+        return _without_courtyards(closed).ravel()
+    # A front door is too narrow to turn in. So are the gaps in clutter, but they enclose little.
+    behind_doors = _enclosed(floor, None, needs.turning_room).ravel()
+    return np.asarray(behind_doors & (behind_doors.mean() > _LEAST_SHARE_BEHIND_DOORS))

@@ -13,7 +13,6 @@ from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
 from oa_rl_core.jit import compiled
 from oa_rl_core.streams import Stream, Streams, below, between
-from oa_rl_core.worlds.buildings import indoor_cells
 from oa_rl_core.worlds.floor import (
     Cells,
     Floor,
@@ -107,7 +106,9 @@ def survey(world: World, needs: Needs) -> Places:
     is_roomy = floor.gaps >= needs.turning_room
     is_roomy &= (area[0, 0] <= x) & (x <= area[1, 0]) & (area[0, 1] <= y) & (y <= area[1, 1])
     if not (world.starts or world.goal.at):  # A given end already says which side is meant.
-        indoors = is_roomy & indoor_cells(floor, world.map, needs.passage)
+        from oa_rl_core.worlds.buildings import indoor_cells  # noqa: PLC0415  SciPy is slow.
+
+        indoors = is_roomy & indoor_cells(floor, world.map, needs)
         is_roomy = indoors if indoors.any() else is_roomy
     at = world.goal.at
     goal_cells = arrival_cells(floor, world, needs, needs.goal_distance) if at else _NO_CELLS
