@@ -3,6 +3,7 @@
 import pytest
 
 from oa_rl_core.config.driver import load_driver
+from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 
 
@@ -36,3 +37,13 @@ def test_a_topic_must_be_a_ros_name(topic, tmp_path):
     (tmp_path / "lab.yaml").write_text(f"{{extends: rosaria2, laser: {{topic: {topic}}}}}", "utf-8")
     with pytest.raises(InputError, match=r"laser\.topic: a ROS name has letters"):
         load_driver(tmp_path / "lab.yaml")
+
+
+def test_a_preset_places_the_laser_inside_the_outline(tmp_path):
+    robot, file = TaskConfig(robot="pioneer3dx").robot, tmp_path / "lab.yaml"
+    assert load_driver("rosaria2").laser.position_on(robot) == (robot.laser.x, 0)
+    file.write_text("{extends: rosaria2, laser: {x: 0, y: -0.1}}")
+    assert load_driver(file).laser.position_on(robot) == (0, -0.1)
+    file.write_text("{extends: rosaria2, laser: {x: 12}}")
+    with pytest.raises(InputError, match=r"laser\.x .* outside the outline"):
+        load_driver(file).laser.position_on(robot)

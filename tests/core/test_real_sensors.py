@@ -9,12 +9,12 @@ from oa_rl_core.config.driver import GoalObject, LaserMounting
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import Pose, frame_at, to_world
 from oa_rl_core.perception import NOT_SEEN, goal_strip, sector_ranges
 from oa_rl_core.perception.blob import goal_blob, pick_colour, sight
 from oa_rl_core.perception.goal import colour_mask, count_columns
 from oa_rl_core.perception.images import as_seen_by, decode
-from oa_rl_core.perception.mounting import Scan, mounted
+from oa_rl_core.perception.mounting import Scan, mounted, policy_sectors
 from oa_rl_core.robot.arrival import has_arrived
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
 
@@ -158,3 +158,35 @@ def test_something_large_and_pink_far_away_is_not_an_arrival():
     assert not has_arrived(
         TASK, Scan(readings.ranges, laser.angle_min, laser.angle_increment, 0.05, 8), sighting
     )
+
+
+def scan_from(pose, laser):
+    """The scan of a laser at that x and y from the axle."""
+    x, y = to_world(frame_at(pose), laser[0] - TASK.robot.laser.x, laser[1])
+    quiet = TASK.robot.with_changes(laser=TASK.robot.laser.with_changes(noise=0))
+    ranges = (
+        EmbeddedSimulator(TASK.with_changes(robot=quiet)).reset(Pose(x, y, pose.heading)).ranges
+    )
+    return Scan(ranges, quiet.laser.angle_min, quiet.laser.angle_increment, 0.05, 8.0)
+
+
+@pytest.mark.parametrize("laser", [(0.12, 0.0), (-0.1, 0.0), (0.02, 0.15), (0.1, -0.1)])
+def test_a_laser_elsewhere_gives_the_trained_sectors_and_the_same_arrival(laser):
+    robot, trained = TASK.robot, (TASK.robot.laser.x, 0.0)
+    for distance, has_come in ((1.02, False), (0.94, True)):
+        pose = Pose(-distance, 0.0, 0.2)
+        sighting = sight(counts_in(photo(pose)), CAMERA, 0.2)
+        assert has_arrived(TASK, scan_from(pose, laser), sighting, laser) == has_come
+        expected = sector_ranges(*scan_from(pose, trained), max_range=1.2)
+        assert expected.min() < 0.85
+        sectors = policy_sectors(scan_from(pose, laser), robot, laser, 11, 1.2)
+        assert sectors == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("laser", [(0.02, 0.0), (0.1, 0.05)])
+@pytest.mark.parametrize(("reading", "expected"), [(0, 8), (math.nan, 8), (9, 8), (-1, 0)])
+def test_a_policy_sees_an_open_doorway_as_open(reading, expected, laser):
+    ranges = np.full(361, 2, np.float32)
+    ranges[140:220] = reading
+    scan = Scan(ranges, -math.pi / 2, math.radians(0.5), 0.05, 8.0)
+    assert policy_sectors(scan, TASK.robot, laser, 11, 8.0)[5] == expected

@@ -7,8 +7,7 @@ from std_msgs.msg import Header
 
 from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.errors import InputError
-from oa_rl_core.perception import sector_ranges
-from oa_rl_core.perception.mounting import mounted
+from oa_rl_core.perception.mounting import mounted, policy_sectors
 from oa_rl_nodes import topics
 from oa_rl_nodes.messages import LASER_FRAME, scan_message
 from oa_rl_nodes.shell import Shell, run_node
@@ -17,9 +16,10 @@ from oa_rl_nodes.shell import Shell, run_node
 class LaserDownsampler(Shell):
     def __init__(self) -> None:
         super().__init__("laser_downsampler")
-        self._perception = self.run_config().perception
-        driver = self.driver()
+        config, driver = self.run_config(), self.driver()
+        self._perception, self._robot = config.perception, config.robot
         self._mounting = driver.laser if driver else LaserMounting()
+        self._laser = self._mounting.position_on(self._robot)
         self._send = self.sender(topics.SECTORS)
         self.listen(topics.SCAN, self.downsample)
 
@@ -27,7 +27,7 @@ class LaserDownsampler(Shell):
         count, max_range = self._perception.sectors, self._perception.max_range
         scan = mounted(message, self._mounting)
         try:
-            sectors = sector_ranges(*scan, sectors=count, max_range=max_range)
+            sectors = policy_sectors(scan, self._robot, self._laser, count, max_range)
         except InputError as error:
             self.get_logger().error(str(error), throttle_duration_sec=5)
             return

@@ -11,10 +11,11 @@ from visualization_msgs.msg import Marker
 
 from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.robot import Laser
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder, World
 from oa_rl_core.description.pioneer import Rgb, rgba
-from oa_rl_nodes.messages import BASE_FRAME, LASER_FRAME, MAP_FRAME
+from oa_rl_nodes.messages import BASE_FRAME, MAP_FRAME
 
 _WHITE, _GREY, _GREEN, _BLUE = (255, 255, 255), (150, 150, 150), (0, 200, 120), (60, 160, 255)
 Xyz = Sequence[float]
@@ -86,7 +87,8 @@ def world_markers(task: TaskConfig, world: World) -> list[Marker]:
     return markers
 
 
-def sector_marker(ranges: Sequence[float]) -> Marker:
+def sector_marker(ranges: Sequence[float], laser: Laser) -> Marker:
+    """About the profile's laser, from which the sectors are measured wherever the real one is."""
     width = math.pi / len(ranges)
     wedges = [
         _point(radius * math.cos(angle), radius * math.sin(angle), 0)
@@ -94,8 +96,8 @@ def sector_marker(ranges: Sequence[float]) -> Marker:
         for left in [math.pi / 2 - sector * width]
         for radius, angle in ((0, 0), (reach, left - width), (reach, left))
     ]
-    shape = Marker.TRIANGLE_LIST, (0, 0, 0), (1, 1, 1), _BLUE
-    return _marker(LASER_FRAME, ("sectors", 0), *shape, points=wedges, opacity=0.15)
+    shape = Marker.TRIANGLE_LIST, (laser.x, 0, laser.height), (1, 1, 1), _BLUE
+    return _marker(BASE_FRAME, ("sectors", 0), *shape, points=wedges, opacity=0.15)
 
 
 def value_markers(values: Sequence[float]) -> list[Marker]:

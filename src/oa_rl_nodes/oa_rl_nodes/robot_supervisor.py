@@ -23,6 +23,7 @@ class RobotSupervisor(Shell):
         super().__init__("robot_supervisor")
         self._config, driver = self.run_config(), self.driver()
         self._mounting = driver.laser if driver else LaserMounting()
+        self._laser = self._mounting.position_on(self._config.robot)
         self._rewards = build_referee(self._config).rewards
         self._episode, self._steps, self._is_running = 0, 0, False
         self._started_at: int | None = None
@@ -53,7 +54,7 @@ class RobotSupervisor(Shell):
 
     def _check_arrival(self, scan: LaserScan) -> None:
         if self._is_running and has_arrived(
-            self._config, mounted(scan, self._mounting), self._sighting
+            self._config, mounted(scan, self._mounting), self._sighting, self._laser
         ):
             self._report(Outcome.GOAL)
 

@@ -1,6 +1,6 @@
 """proposed_cmd_vel and the sensors -> the driver's command topic, gate_status
 
-Offers the services `start` and `stop`. It begins stopped.
+Offers the services `start`, `stop` and `clear_memory`. It begins stopped.
 """
 
 import functools
@@ -19,7 +19,8 @@ from std_srvs.srv import Trigger
 from oa_rl_core.config.driver import Bumper
 from oa_rl_core.errors import InputError
 from oa_rl_core.perception.mounting import mounted
-from oa_rl_core.robot.gate import AGENT, SCAN, SafetyGate, Stop
+from oa_rl_core.robot.freshness import AGENT, CAMERA, ODOMETRY, SCAN, SECTORS
+from oa_rl_core.robot.gate import SafetyGate, Stop
 from oa_rl_core.task.rules import Outcome
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.driver_link import DriverLink, bumper_fault, bumper_topic
@@ -37,8 +38,13 @@ class SafetyGateNode(Shell):
             raise InputError("safety_gate: set the parameter driver")
         self._mounting = driver.laser
         self.gate = SafetyGate(
-            robot, [bumper.topic for bumper in driver.bumpers], driver.laser.open_ground
+            robot,
+            [bumper.topic for bumper in driver.bumpers],
+            driver.laser.open_ground,
+            driver.laser.position_on(robot),
+            driver.laser.thinnest_obstacle,
         )
+        self._has_described_laser = False
         self._link = DriverLink(self, driver)
         self._started_at = 0
         self._announced = self.gate.stopped_by
@@ -49,8 +55,8 @@ class SafetyGateNode(Shell):
         self.listen(topics.PROPOSED_COMMAND, self.propose)
         self.listen(topics.EPISODE_STATUS, self._follow_episode)
         # Sectors and strips carry their sensor's stamp, so each vouches for a node as well.
-        self.listen(topics.SECTORS, functools.partial(self._heard, "sectors"))
-        self.listen(topics.GOAL_STRIPS, functools.partial(self._heard, "camera"))
+        self.listen(topics.SECTORS, functools.partial(self._note, SECTORS))
+        self.listen(topics.GOAL_STRIPS, functools.partial(self._note, CAMERA))
         self.listen(topics.ODOMETRY, self._locate)
         for bumper in driver.bumpers:
             self.listen(bumper_topic(bumper), functools.partial(self._feel, bumper))
@@ -62,6 +68,7 @@ class SafetyGateNode(Shell):
 
         self.create_service(Trigger, "start", self._start)
         self.create_service(Trigger, "stop", self._stop)
+        self.create_service(Trigger, "clear_memory", self._clear_memory)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(_TICK, self.tick, clock=steady)
         self.create_timer(_SLOW_TICK, self._check_graph, clock=steady)
@@ -76,9 +83,14 @@ class SafetyGateNode(Shell):
         if self.gate.stopped_by != self._announced:
             self._announce()
 
-    def see(self, scan: LaserScan) -> None:
-        self._heard(SCAN, scan)
-        self.gate.see(mounted(scan, self._mounting))
+    def see(self, message: LaserScan) -> None:
+        if not self._heard(SCAN, message):
+            return
+        scan = mounted(message, self._mounting)
+        self.gate.see(scan)
+        if not self._has_described_laser and (description := self.gate.describe_laser(scan)):
+            self.say(description)
+            self._has_described_laser = True
 
     def propose(self, command: TwistStamped) -> None:
         if messages.nanoseconds_of(command.header.stamp) >= self._started_at:
@@ -86,21 +98,23 @@ class SafetyGateNode(Shell):
             self.gate.propose(command.twist.linear.x, command.twist.angular.z)
             self.tick()
 
-    def _heard(self, name: str, message: Any) -> None:
+    def _heard(self, name: str, message: Any) -> bool:
         now = time.monotonic()
         if hasattr(message, "header"):
             stamp = messages.nanoseconds_of(message.header.stamp)
-            self.gate.heard(name, stamp, self.age_of(message), now)
-        else:
-            self.gate.heard(name, now, 0.0, now)
+            return self.gate.heard(name, stamp, self.age_of(message), now)
+        return self.gate.heard(name, now, 0.0, now)
+
+    def _note(self, name: str, message: Any) -> None:
+        self._heard(name, message)
 
     def _feel(self, bumper: Bumper, message: Any) -> None:
         self._heard(bumper.topic, message)
         self.gate.set_fault(bumper.topic, bumper_fault(message, bumper))
 
     def _locate(self, odometry: Odometry) -> None:
-        self._heard("odometry", odometry)
-        self.gate.locate(messages.read_pose(odometry.pose.pose), time.monotonic())
+        if self._heard(ODOMETRY, odometry):
+            self.gate.locate(messages.read_pose(odometry.pose.pose), time.monotonic())
 
     def _emergency_stop(self, message: Bool) -> None:
         self.gate.set_fault("emergency", Stop("emergency stop") if message.data else None)
@@ -141,6 +155,11 @@ class SafetyGateNode(Shell):
         self.gate.stop(Stop("the stop service was called"))
         self.tick()
         response.success, response.message = True, "stopped"
+        return response
+
+    def _clear_memory(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success = self.gate.clear_memory()
+        response.message = "cleared" if response.success else "stop the robot first"
         return response
 
     def _status(self) -> DiagnosticArray:

@@ -31,8 +31,11 @@ def fixed_transforms(
     links = {name: _fixed(BASE_FRAME, name, at) for name, at in mountings(robot).items()}
     if odometry_frame != MAP_FRAME:
         links[odometry_frame] = _fixed(MAP_FRAME, odometry_frame)
-    # A driver may call its frame "laser" too; then that link itself is the one that is turned.
+    # A driver may call its frame "laser" too; then that link itself is moved and turned.
     scan_link = links.setdefault(scan_frame, _fixed(LASER_FRAME, scan_frame))
+    x, y = laser.position_on(robot)
+    scan_link.transform.translation.x += x - robot.laser.x
+    scan_link.transform.translation.y += y
     cos, sin = math.cos(math.radians(laser.yaw) / 2), math.sin(math.radians(laser.yaw) / 2)
     rolled = Quaternion(x=cos, y=sin, z=0.0, w=0.0)
     scan_link.transform.rotation = rolled if laser.upside_down else Quaternion(z=sin, w=cos)

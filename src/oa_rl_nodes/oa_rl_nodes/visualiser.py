@@ -67,7 +67,7 @@ class Visualiser(Shell):
         if reason := newest(topics.REASON.name):
             text += f"\n{reason.data}"
         if sectors := newest(topics.SECTORS.name):
-            drawn.append(markers.sector_marker(sectors.ranges))
+            drawn.append(markers.sector_marker(sectors.ranges, self._config.robot.laser))
         if values := newest(topics.Q_VALUES.name):
             drawn += markers.value_markers(values.data)
         if position := newest(topics.GOAL_POSITION.name):

@@ -8,8 +8,12 @@ from pydantic import AfterValidator, Field, model_validator
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.goal_object import GoalObject
-from oa_rl_core.config.settings import Settings, lower_case_keys
+from oa_rl_core.config.outlines import contains
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.settings import Coordinate, Point, Settings, lower_case_keys
 from oa_rl_core.errors import InputError, naming
+
+THINNEST_OBSTACLE = 0.04  # Metres.
 
 
 def _check_ros_name(name: str) -> str:
@@ -48,10 +52,25 @@ class Bumper(Settings):
 
 class LaserMounting(Settings):
     topic: RosName = "scan"
+    x: Coordinate | None = Field(None, description="Metres ahead of the axle; or the profile's.")
+    y: Coordinate = Field(0.0, description="Metres to the left of the robot's middle.")
     yaw: float = Field(0.0, ge=-360, le=360, description="Where angle 0 points, in degrees.")
     upside_down: bool = Field(False, description="True if positive angles are to the right.")
     open_ground: bool = Field(False, description="True if a scan may have no return at all.")
     error_ranges: tuple[float, ...] = Field((), description="Readings that are error codes.")
+    thinnest_obstacle: float = Field(
+        THINNEST_OBSTACLE, gt=0, le=0.2, description="The width that it must be sure to see."
+    )
+
+    def position_on(self, robot: Robot) -> Point:
+        """The laser's x and y from the middle of the axle."""
+        position = robot.laser.x if self.x is None else self.x, self.y
+        if not contains(robot.outline, position):
+            raise InputError(
+                f"driver: laser.x and laser.y put the laser at {position}, outside the outline of "
+                f"{robot.name!r}; give metres from the middle of the axle"
+            )
+        return position
 
 
 class CameraMounting(Settings):

@@ -1,5 +1,6 @@
-"""A real laser's scan, turned to the robot's heading."""
+"""A real laser's scan, turned to the robot's heading and placed where the laser is mounted."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -8,6 +9,22 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.driver import LaserMounting
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.settings import Point
+from oa_rl_core.jit import compiled
+from oa_rl_core.perception.laser import sector_ranges
+
+_INVALID = -1.0  # Unlike 0 and NaN, no driver means open space by it.
+_RESAMPLED_BEAMS = 1441
+
+
+@functools.lru_cache(maxsize=16)
+def _bearings(beams: int, angle_min: float, angle_increment: float) -> Doubles:
+    if not math.isfinite(angle_min + angle_increment):
+        return np.full(beams, math.nan)
+    return np.asarray(
+        (angle_min + angle_increment * np.arange(beams) + math.pi) % math.tau - math.pi
+    )
 
 
 class Scan(NamedTuple):
@@ -21,7 +38,12 @@ class Scan(NamedTuple):
 
     @property
     def bearings(self) -> Doubles:
-        return np.asarray(self.angle_min + self.angle_increment * np.arange(len(self.ranges)))
+        """From -pi to pi."""
+        return _bearings(len(self.ranges), self.angle_min, self.angle_increment)
+
+    @property
+    def is_ahead(self) -> NDArray[np.bool_]:
+        return np.abs(self.bearings) <= math.pi / 2
 
     @property
     def is_valid(self) -> NDArray[np.bool_]:
@@ -34,17 +56,94 @@ class Scan(NamedTuple):
 
     def widest_gap(self) -> float:
         """The widest angle in the half-plane ahead that holds no valid beam."""
-        bearings = (self.bearings[self.is_valid] + math.pi) % math.tau - math.pi
-        ahead = np.sort(bearings[np.abs(bearings) <= math.pi / 2])
-        return float(np.diff(ahead, prepend=-math.pi / 2, append=math.pi / 2).max())
+        seen = self.bearings[self.is_valid & self.is_ahead]
+        ends = np.sort(np.concatenate([seen, (-math.pi / 2, math.pi / 2)]))
+        return float((ends[1:] - ends[:-1]).max())
+
+    def has_infinity_ahead(self) -> bool:
+        """Whether this laser marks open space as REP 117 asks."""
+        return bool((self.ranges[self.is_ahead] == math.inf).any())
+
+    def with_open_space(self) -> "Scan":
+        """With +inf for each 0 and NaN, which is what many drivers mean by them."""
+        ranges = self.ranges.copy()
+        ranges[(ranges == 0) | np.isnan(ranges)] = math.inf
+        return self._replace(ranges=ranges)
+
+
+class Returns(NamedTuple):
+    points: Doubles  # Rows of x and y from the axle, for those outside the outline.
+    is_touching: bool  # Whether something is inside it.
+
+    def within(self, distance: float) -> Doubles:
+        """Those so near the axle, as a scene's circles."""
+        near = self.points[np.hypot(self.points[:, 0], self.points[:, 1]) <= distance]
+        circles = np.zeros((len(near), 4))
+        circles[:, :2] = near
+        return circles
 
 
 def mounted(message: Any, mounting: LaserMounting) -> Scan:
     """From anything with a LaserScan's fields."""
     ranges, sign = np.array(message.ranges, np.float32), -1 if mounting.upside_down else 1
     for code in mounting.error_ranges:
-        ranges[np.abs(ranges - code) < 5e-4] = np.nan
+        ranges[np.abs(ranges - code) < 5e-4] = _INVALID
     angle_min = math.radians(mounting.yaw) + sign * message.angle_min
-    return Scan(
-        ranges, angle_min, sign * message.angle_increment, message.range_min, message.range_max
-    )
+    limits = float(message.range_min), float(message.range_max)
+    return Scan(ranges, angle_min, float(sign * message.angle_increment), *limits)
+
+
+@compiled
+def _is_inside(outline: Doubles, x: float, y: float) -> bool:
+    for corner in range(len(outline)):
+        ax, ay = outline[corner - 1, 0], outline[corner - 1, 1]
+        if (outline[corner, 0] - ax) * (y - ay) < (outline[corner, 1] - ay) * (x - ax):
+            return False
+    return True
+
+
+@compiled
+def _place(
+    bearings: Doubles, distances: Doubles, laser: Point, outline: Doubles, points: Doubles
+) -> tuple[int, bool]:
+    count, is_touching = 0, False
+    for beam in range(len(bearings)):
+        cos, sin = math.cos(bearings[beam]), math.sin(bearings[beam])
+        x, y = laser[0] + distances[beam] * cos, laser[1] + distances[beam] * sin
+        if not _is_inside(outline, x, y):
+            points[count, 0], points[count, 1] = x, y
+            count += 1
+        elif cos >= -1e-4:  # Behind the laser, what is inside the outline is the robot itself.
+            is_touching = True
+    return count, is_touching
+
+
+def place_returns(scan: Scan, robot: Robot, laser: Point) -> Returns:
+    """The returns of a laser that is at `laser` from the axle, less those from the robot itself."""
+    bearings, distances = scan.returns()
+    points = np.empty((len(bearings), 2))
+    count, is_touching = _place(bearings, distances, laser, np.array(robot.outline), points)
+    return Returns(points[:count], is_touching)
+
+
+def _seen_from_profile(scan: Scan, robot: Robot, laser: Point) -> Scan:
+    x, y = (place_returns(scan, robot, laser).points - (robot.laser.x, 0.0)).T
+    step, ahead = math.pi / (_RESAMPLED_BEAMS - 1), x >= 0
+    beams = np.rint((np.arctan2(y, x)[ahead] + math.pi / 2) / step).astype(np.int64)
+    ranges = np.full(_RESAMPLED_BEAMS, np.inf, np.float32)
+    np.minimum.at(ranges, beams, np.hypot(x, y)[ahead].clip(robot.laser.range_min))
+    return Scan(ranges, -math.pi / 2, step, 0.0, math.inf)
+
+
+def policy_sectors(
+    scan: Scan, robot: Robot, laser: Point, sectors: int, max_range: float
+) -> Singles:
+    """The sectors as the laser that a policy was trained with would give them."""
+    if not scan.has_infinity_ahead():
+        scan = scan.with_open_space()
+    own = sector_ranges(*scan, sectors=sectors, max_range=max_range)
+    if laser == (robot.laser.x, 0.0):
+        return own
+    moved = _seen_from_profile(scan, robot, laser)
+    # A sector in which the laser is blind stays blind.
+    return np.where(own == 0, own, sector_ranges(*moved, sectors=sectors, max_range=max_range))

@@ -5,29 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.driver import THINNEST_OBSTACLE
 from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.settings import Point
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.perception.laser import blind_sectors
-from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.robot.sweep import build_sweep, is_blocked
-from oa_rl_core.simulation.extremes import build_extremes, follow_command
-from oa_rl_core.simulation.scene import loose_scene
+from oa_rl_core.perception.mounting import Scan, place_returns
+from oa_rl_core.robot.freshness import AGENT, DEADLINES, ODOMETRY, SCAN, Freshness
+from oa_rl_core.robot.laser_check import LaserCheck, thinnest_seen
+from oa_rl_core.robot.obstacles import Obstacles, Velocity
+from oa_rl_core.robot.odometry import turn_between
 
-Velocity = tuple[float, float]
+__all__ = ["AGENT", "DEADLINES", "SCAN", "STILL", "SafetyGate", "Stop"]
+
 STILL: Velocity = (0.0, 0.0)
 
-AGENT, SCAN = "agent", "scan"
-# Seconds for which each input stays good.
-DEADLINES = {SCAN: 0.3, "sectors": 0.3, "camera": 0.5, "odometry": 0.5, AGENT: 0.75}
-BUMPER_DEADLINE = 0.5
 _LONGEST_TICK = 0.3
 _CLOCK_TOLERANCE = 0.1
-_WIDEST_GAP = math.radians(6)  # 3 cm, just ahead of the bumper.
 _LEAST_MOVE = 0.01  # Metres or radians, in this many seconds of being told to move:
 _SECONDS_TO_OBEY = 1.5
-_AXLE, _NO_WALLS = Pose(0.0, 0.0, 0.0), np.zeros((0, 5))
 
 
 class Stop(NamedTuple):
@@ -35,34 +31,55 @@ class Stop(NamedTuple):
     is_collision: bool = False
 
 
+_SEEN = Stop("an obstacle is in the way", True)
+_REMEMBERED = Stop("an obstacle seen earlier is in the way; if it is gone, call clear_memory", True)
+
+
+def _compile_kernels(robot: Robot, laser: Point) -> None:
+    """Now, and not while driving."""
+    scan, obstacles = Scan(np.ones(2, np.float32), 0.0, 1.0, 0.1, 8.0), Obstacles(robot, laser)
+    LaserCheck(False, THINNEST_OBSTACLE).fault(scan, 1.0, True)
+    obstacles.follow(STILL, 0.0)
+    obstacles.locate(Pose(0.0, 0.0, 0.0), 0.0)
+    for _ in range(2):
+        obstacles.see(scan, place_returns(scan, robot, laser), (0.0, 0.0), True)
+    obstacles.memory_blocks(STILL, 0.0)
+    obstacles.clear_memory()
+
+
 class SafetyGate:
     """Passes the agent's command between a `start` and the first cause to stop."""
 
-    def __init__(self, robot: Robot, bumpers: list[str], open_ground: bool = False) -> None:
-        if not (robot.gate and robot.drive):
+    def __init__(
+        self,
+        robot: Robot,
+        bumpers: list[str],
+        open_ground: bool = False,
+        laser: Point | None = None,
+        thinnest_obstacle: float = THINNEST_OBSTACLE,
+    ) -> None:
+        """`laser` is the laser's x and y from the axle, if it is not in the profile's place."""
+        if not robot.gate:
             raise InputError(f"robot: the profile {robot.name!r} has no gate settings")
-        self._robot, self._open_ground = robot, open_ground
-        self._pose, self._obeyed_at = _AXLE, -math.inf
-        self._is_touching = False
+        self._robot, self._laser = robot, laser or (robot.laser.x, 0.0)
         self._limits = robot.gate.max_speed, math.radians(robot.gate.max_turn_rate)
-        self._sweep = build_sweep(robot)
-        self._deadlines = DEADLINES | dict.fromkeys(bumpers, BUMPER_DEADLINE)
-        self._taken_at: dict[str, float] = {}
-        self._stamps: dict[str, float] = {}
+        self._freshness = Freshness(bumpers)
+        self._laser_check = LaserCheck(open_ground, thinnest_obstacle)
+        self._obstacles = Obstacles(robot, self._laser)
         self._faults: dict[str, Stop] = {}
-        self._scene = loose_scene(np.zeros((0, 4)), _NO_WALLS)
-        self._extremes = build_extremes(robot.drive, DEADLINES[SCAN])
+        self._pose, self._obeyed_at = Pose(0.0, 0.0, 0.0), -math.inf
         self._command = self._sent = STILL
         self._ticked_at = -math.inf
         self.stopped_by: Stop | None = Stop("not started")
-        self._obstacle(STILL, 0.0)  # Compiles now, and not while driving.
+        _compile_kernels(robot, self._laser)
 
-    def heard(self, name: str, stamp: float, age: float, now: float) -> None:
-        """Note a message that is `age` seconds old. One with a repeated stamp is not news."""
-        ahead = Stop(f"{name} is stamped in the future: set the computers' clocks alike")
-        self.set_fault(f"clock of {name}", ahead if age < -_CLOCK_TOLERANCE else None)
-        if stamp != self._stamps.get(name):
-            self._stamps[name], self._taken_at[name] = stamp, now - max(age, 0.0)
+    def heard(self, name: str, stamp: float, age: float, now: float) -> bool:
+        """Note a message that is `age` seconds old. Return whether its stamp is a new one."""
+        ahead = None
+        if age < -_CLOCK_TOLERANCE:
+            ahead = Stop(f"{name} is stamped in the future: set the computers' clocks alike")
+        self.set_fault(f"clock of {name}", ahead)
+        return self._freshness.note(name, stamp, age, now, not self.stopped_by)
 
     def set_fault(self, name: str, fault: Stop | None) -> None:
         """A fault stops the robot at once, and forbids a start until it is cleared."""
@@ -73,34 +90,39 @@ class SafetyGate:
             self._faults.pop(name, None)
 
     def see(self, scan: Scan) -> None:
-        try:
-            blind = blind_sectors(*scan)
-        except InputError as error:
-            self.set_fault(SCAN, Stop(str(error)))
-            return
-        bearings, distances = scan.returns()
-        fault = None
-        if blind or scan.widest_gap() > _WIDEST_GAP:
-            fault = Stop("the laser is blind in part of the half-plane ahead")
-        elif not (len(distances) or self._open_ground):
-            fault = Stop("the laser has no return at all; if that is right, set laser.open_ground")
-        self.set_fault(SCAN, fault)
-        points = np.zeros((len(bearings), 4))
-        x = points[:, 0] = self._robot.laser.x + distances * np.cos(bearings)
-        y = points[:, 1] = distances * np.sin(bearings)
-        sides = edges(self._robot.outline)
-        inside = np.all(
-            [(bx - ax) * (y - ay) >= (by - ay) * (x - ax) for (ax, ay), (bx, by) in sides], 0
+        """Take the scan that was last `heard`."""
+        returns = place_returns(scan, self._robot, self._laser)
+        has_returns = len(returns.points) > 0 or returns.is_touching
+        fault = self._laser_check.fault(scan, self._sight_distance(), has_returns)
+        self.set_fault(SCAN, Stop(fault) if fault else None)
+        self._obstacles.see(scan, returns, self._freshness.sweep, is_trusted=not fault)
+
+    def describe_laser(self, scan: Scan) -> str | None:
+        """What the laser is sure to see; or None until its rate has been measured."""
+        if not self._freshness.knows_scan_period:
+            return None
+        thinnest = np.ceil(1000 * thinnest_seen(scan, self._sight_distance()))
+        return (
+            f"laser: {1 / self._freshness.scan_period:.0f} Hz, at x {self._laser[0]:g} and y "
+            f"{self._laser[1]:g} m; sure to see an obstacle {thinnest:.0f} mm thick in time to stop"
         )
-        # Behind the laser, what is inside the outline is the robot itself.
-        self._is_touching = bool((inside & (np.cos(bearings) >= -1e-4)).any())
-        self._scene = loose_scene(points[~inside], _NO_WALLS)
 
     def locate(self, pose: Pose, now: float) -> None:
-        """Note where odometry puts the robot."""
-        turned = abs(math.remainder(pose.heading - self._pose.heading, math.tau))
+        """Take the pose in the odometry that was last `heard`."""
+        is_finite = math.isfinite(sum(pose))
+        self.set_fault(ODOMETRY, None if is_finite else Stop("the odometry is not finite"))
+        if not is_finite:
+            return
+        self._obstacles.locate(pose, self._freshness.taken_at.get(ODOMETRY, now))
+        turned = abs(turn_between(self._pose, pose))
         if math.dist(pose[:2], self._pose[:2]) > _LEAST_MOVE or turned > _LEAST_MOVE:
             self._pose, self._obeyed_at = pose, now
+
+    def clear_memory(self) -> bool:
+        """Forget all but the newest scan, unless the robot is driving. Return whether it did."""
+        if self.stopped_by:
+            self._obstacles.clear_memory()
+        return bool(self.stopped_by)
 
     def propose(self, speed: float, turn_rate: float) -> None:
         if not (math.isfinite(speed) and math.isfinite(turn_rate)):
@@ -114,23 +136,16 @@ class SafetyGate:
 
     def objections(self, now: float) -> list[Stop]:
         """All that forbids driving, whatever the command."""
-        found = list(self._faults.values())
-        for name, deadline in self._deadlines.items():
-            if name == AGENT and self.stopped_by:
-                continue
-            if name not in self._taken_at:
-                found.append(Stop(f"nothing from {name}"))
-            elif (age := now - self._taken_at[name]) > deadline:
-                found.append(Stop(f"{name} is stale: {age:.2f} s old, over {deadline:g} s"))
-        return found
+        complaints = self._freshness.complaints(now, not self.stopped_by)
+        return [*self._faults.values(), *map(Stop, complaints)]
 
     def start(self, now: float) -> list[Stop]:
         """Begin to pass commands; or return why not."""
         if not self.stopped_by:
             return [Stop("already started")]
-        refusals = self.objections(now) or list(filter(None, [self._obstacle(STILL, 0.0)]))
+        refusals = self.objections(now) or list(filter(None, [self._obstacle(STILL, now)]))
         if not refusals:
-            self.stopped_by, self._taken_at[AGENT], self._obeyed_at = None, now, now
+            self.stopped_by, self._freshness.taken_at[AGENT], self._obeyed_at = None, now, now
         return refusals
 
     def stop(self, reason: Stop) -> None:
@@ -140,7 +155,7 @@ class SafetyGate:
     def tick(self, now: float) -> Velocity:
         """The command for the driver. Call it many times a decision."""
         elapsed, self._ticked_at = now - self._ticked_at, now
-        follow_command(self._extremes, self._sent, min(elapsed, 60.0))
+        self._obstacles.follow(self._sent, elapsed)
         if self._command == STILL:
             self._obeyed_at = now
         elif now - self._obeyed_at > _SECONDS_TO_OBEY:
@@ -151,14 +166,16 @@ class SafetyGate:
                 self.stop(Stop(f"the gate itself stalled for {elapsed:.2f} s"))
             for objection in self.objections(now):
                 self.stop(objection)
-        if not self.stopped_by and (
-            stop := self._obstacle(self._command, now - self._taken_at[SCAN])
-        ):
+        if not self.stopped_by and (stop := self._obstacle(self._command, now)):
             self.stop(stop)
         self._sent = self._command
         return self._command
 
-    def _obstacle(self, command: Velocity, scan_age: float) -> Stop | None:
-        ages = scan_age, scan_age
-        blocked = is_blocked(self._sweep, self._scene, _AXLE, self._extremes, command, ages)
-        return Stop("an obstacle is in the way", True) if blocked or self._is_touching else None
+    def _sight_distance(self) -> float:
+        return self._obstacles.sight_distance(self._freshness.deadlines[SCAN])
+
+    def _obstacle(self, command: Velocity, now: float) -> Stop | None:
+        began, ended = self._freshness.sweep
+        if self._obstacles.scan_blocks(command, (max(now - ended, 0.0), now - began)):
+            return _SEEN
+        return _REMEMBERED if self._obstacles.memory_blocks(command, now) else None

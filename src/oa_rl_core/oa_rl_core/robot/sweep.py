@@ -60,7 +60,7 @@ def _sweep_arc(
 
 
 @compiled
-def _commanded_arc(
+def stopping_arc(
     extremes: Extremes, command: tuple[float, float], lag: float
 ) -> tuple[float, float]:
     """The distance and turn in which a robot that had reached the command would stop."""
@@ -147,7 +147,7 @@ def is_blocked(
 
     # A command is judged as if it took hold at once, so a bad one is refused before it moves.
     end, free_at_end = pose, free
-    commanded = _commanded_arc(extremes, command, lags[1] - scan_ages[0])
+    commanded = stopping_arc(extremes, command, lags[1] - scan_ages[0])
     for distance, turn in (mean_travel(extremes, scan_ages[0]), commanded):
         end, free_at_end = _sweep_arc(scene, body, end, free_at_end, distance, turn)
     if free_at_end < 0:
