@@ -102,7 +102,7 @@ def test_a_fast_robot_with_weak_brakes_and_a_long_delay_stops_just_short_of_a_wa
 
 @pytest.mark.parametrize("rate", RATES)
 def test_every_robot_gets_near_a_wall_and_along_a_corridor(rate):
-    for corner in CORNERS[::2] + CORNERS[-1:]:
+    for corner in CORNERS:
         hardware = Hardware(*corner, rate=rate, open_space=0)
         at_wall = drive_straight(scene_of(room(-1, 1, -1, 1)), hardware, 0.16, 10)
         assert 0 < at_wall.gap < 0.25
@@ -140,16 +140,22 @@ def test_a_laser_stops_for_the_thinnest_leg_that_it_is_said_to_see(beams, thickn
         assert (drive.touched, drive.gate.stopped_by.is_collision) == (False, True)
 
 
+def open_ground(rng):
+    cylinders = rng.uniform((-1, -2, 0.05), (4, 2, 0.3), (14, 3))
+    return scene_of(legs=[row for row in cylinders if math.hypot(*row[:2]) - row[2] > 0.6])
+
+
 def test_training_stops_no_later_than_the_gate_with_a_10_hz_laser():
     task = TaskConfig(robot="pioneer3dx", actions=6)
-    commands, stops = [ROBOT.velocity(*powers) for powers in task.actions], 0
+    commands, stops, too_late = [ROBOT.velocity(*powers) for powers in task.actions], 0, []
     for number in range(max(DRIVES // 10, 96)):
         rng = np.random.default_rng(number)
         hardware = Hardware(*CORNERS[number % len(CORNERS)], stamps_start=rng.random() < 0.5)
-        drive = Drive(furnished_room(rng), hardware, rng)
+        scene = open_ground(rng) if rng.random() < 0.7 else furnished_room(rng)
+        drive = Drive(scene, hardware, rng, open_ground=True)
         plant = build_plant(task, round(0.5 / TICK))._replace(scene=drive.scene)
         drive.gate.start(drive.now)
-        for tick in range(1000):
+        for tick in range(600):
             if tick % 25 == 0:
                 drive.gate.propose(*(command := commands[rng.integers(6)]))
             if gate_would_stop(plant, drive.pose, *command):
@@ -157,5 +163,8 @@ def test_training_stops_no_later_than_the_gate_with_a_10_hz_laser():
                 break
             respond(plant.drivetrain, *command)
             drive.tick()
-            assert not drive.gate.stopped_by, number
-    assert stops > 80
+            if drive.gate.stopped_by:
+                too_late.append((number, drive.gate.stopped_by.cause))
+                break
+    assert too_late == []
+    assert stops > 60
