@@ -1,6 +1,7 @@
 import contextlib
 import dataclasses
 import io
+import itertools
 import json
 import shutil
 from pathlib import Path
@@ -81,9 +82,15 @@ def test_the_study_reports_every_target_and_goes_on_from_its_trials(tmp_path, ca
     means = {(r["task"], r["measure"]): float(r["mean"]) for r in read_rows(out / "summary.csv")}
     ratio = next(r for r in result["targets"] if r["target"] == "Guided over unguided early steps")
     expected = means["maze", "guided_steps"] / means["maze", "scratch_steps"]
-    assert (ratio["value"], ratio["met"]) == (pytest.approx(expected, rel=1e-4), expected <= 0.5)
-    assert not any(row["significant"] for row in result["comparisons"])  # One scenario.
+    assert (ratio["value"], ratio["met"]) == (pytest.approx(expected, rel=1e-4), None)
+    assert {row["answer"] for row in result["comparisons"]} == {"too few scenarios to decide"}
     assert "&lt;b&gt;small" in (out / "report.html").read_text()
+
+    # The same trial five times over is enough scenarios for the targets to be judged.
+    for trial, seed in itertools.product(list(out.glob("trials/*/0.json")), range(1, 5)):
+        shutil.copy(trial, trial.with_stem(str(seed)))
+    targets = printed(*command, "--scenarios", 5)["targets"]
+    assert [row["met"] for row in targets] == [round(r["value"], 9) <= r["limit"] for r in targets]
 
     assert printed(*command) == result
     assert "2 of 2 trials are already done" in capsys.readouterr().err

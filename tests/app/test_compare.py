@@ -20,11 +20,17 @@ def test_compare_pairs_runs_by_seed_and_charges_the_source(trained, tmp_path, ca
     initial, _, charged, _ = json.loads(capsys.readouterr().out)["comparisons"]
     assert (initial["a"], initial["b"], initial["scenarios"]) == ("transfer=pt", "transfer=base", 2)
     assert initial["difference"] > 30
+    assert initial["answer"] == "too few scenarios to decide"
+    assert (
+        initial["significant"] is initial["significant_holm"] is initial["difference_low"] is None
+    )
     assert (charged["episode_a"], charged["episode_b"]) == (100, 1600)
     assert (tmp_path / "report/report.html").exists()
 
     assert main(["compare", f"{base}/1", f"{pt}/0"]) == 0
-    assert "Is transfer=pt above transfer=base?" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Is transfer=pt above transfer=base?" in printed
+    assert "points, too few scenarios to decide" in printed
     for arguments, message in [
         ([base], "seeds alone"),
         ([base, base], "its settings and seed"),

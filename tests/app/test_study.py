@@ -136,7 +136,7 @@ def test_a_folder_with_anything_else_in_it_is_refused(file, local, capsys):
     assert outputs(local) == before
 
 
-def test_the_thesis_study_gives_a_verdict_on_each_question(tmp_path, capsys):
+def test_the_thesis_study_gives_no_verdict_on_two_scenarios(tmp_path, capsys):
     assert main(["study", "thesis", "--scenarios", "2", "--out", str(tmp_path), "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     summary = read_rows(tmp_path / "summary.csv")
@@ -148,10 +148,15 @@ def test_the_thesis_study_gives_a_verdict_on_each_question(tmp_path, capsys):
         for n in ("initial_pct", "final_pct")
     ]
     assert result["distance"] == pytest.approx(sum(gaps) / 36, abs=1e-3)
-    assert len(result["verdicts"]) == 5
+    verdicts = [(row["verdict"], row["agreeing"]) for row in result["verdicts"]]
+    assert verdicts == [("too few scenarios to decide", None)] * 5
+    assert {row["final_low"] for row in result["summary"]} == {None}
+    page = (tmp_path / "report.html").read_text()
+    assert "too few scenarios to decide" in page
+    assert not any(text in page for text in ("findings agree", "not reproduced", "<tr class="))
     assert len(read_rows(tmp_path / "thesis_tables.csv")) == 37
-    # Two scenarios can show nothing, so no finding may be claimed.
-    assert {row["here"] for row in read_rows(tmp_path / "findings.csv")} == {"False"}
+    # Two scenarios can show nothing, so no finding may be claimed or denied.
+    assert {row["here"] for row in read_rows(tmp_path / "findings.csv")} == {""}
     assert [load_policy(f"{tmp_path}/sources/{n}/source.safetensors").episodes for n in (1, 2)] == [
         900,
         1500,

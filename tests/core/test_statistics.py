@@ -6,10 +6,16 @@ from scipy import stats
 
 from oa_rl_core.config.run import load_config
 from oa_rl_core.runs.tables import History
+from oa_rl_core.studies.analysis import analyse
 from oa_rl_core.studies.comparisons import compare, facing_episodes, transfer_measures
-from oa_rl_core.studies.reproduction import published_summary, published_tables
+from oa_rl_core.studies.reproduction import add_reproduction, published_summary, published_tables
 from oa_rl_core.studies.results import Results, Trial
-from oa_rl_core.studies.statistics import bootstrap_interval, holm, paired_test
+from oa_rl_core.studies.statistics import (
+    bootstrap_interval,
+    holm,
+    paired_test,
+    significant_after_holm,
+)
 
 TABLES = published_tables()
 
@@ -55,14 +61,31 @@ def test_holm():
     assert holm([]) == []
 
 
+def test_five_scenarios_are_the_fewest_that_decide():
+    answers = [paired_test(np.arange(n) + 50, np.zeros(n)).significant for n in range(1, 6)]
+    assert answers == [None, None, None, None, True]
+
+
+def test_a_correction_that_no_result_could_pass_decides_nothing():
+    def all_better(scenarios):
+        return paired_test(np.ones(scenarios), np.zeros(scenarios))
+
+    assert significant_after_holm([all_better(5)]) == [True]
+    assert significant_after_holm([all_better(8)] * 16) == [None] * 16
+    assert significant_after_holm([all_better(9)] * 16) == [True] * 16
+    # A t-test has no least p, so it decides either way.
+    above, below = paired_test(range(50, 55), [0] * 5), paired_test([0] * 5, range(50, 55))
+    assert significant_after_holm([above, below, all_better(5)]) == [True, False, None]
+
+
 def test_bootstrap_intervals():
     sample = np.random.default_rng(0).normal(50, 10, 200)
     expected = stats.t.interval(0.95, 199, sample.mean(), stats.sem(sample))
     assert (
         bootstrap_interval(sample) == bootstrap_interval(sample) == pytest.approx(expected, abs=0.1)
     )
-    assert bootstrap_interval([7, 7, 7]) == (7, 7)
-    assert math.isnan(bootstrap_interval([7])[0])
+    assert bootstrap_interval([7] * 5) == (7, 7)
+    assert np.isnan([bootstrap_interval(range(n)) for n in range(1, 5)]).all()
 
 
 def trial(failures, episodes, source_episodes=0):
@@ -114,3 +137,22 @@ def test_the_five_transfer_measures():
     never = transfer_measures(experiment("a", trial(0, 200)), experiment("b", trial(200, 200)), 70)
     assert math.isnan(never["transfer_ratio"])
     assert math.isnan(never["b_to_threshold"])
+
+
+def test_five_scenarios_give_verdicts_but_too_few_for_every_corrected_answer():
+    results = [
+        Results(
+            f"{actions} {algorithm}",
+            load_config(actions=actions, transfer=algorithm, episodes=episodes),
+            {},
+            dict.fromkeys(range(5), trial(10 if algorithm == "r" else 50, episodes)),
+        )
+        for (actions, algorithm), row in published_summary().items()
+        for episodes in [int(row["final_episode"])]
+    ]
+    tables = add_reproduction(analyse(results, 70), results)
+    assert (tables["verdicts"][0]["verdict"], tables["verdicts"][0]["agreeing"]) == (
+        "partly reproduced",
+        3,
+    )
+    assert {row["here_holm"] for row in tables["findings"]} == {None}

@@ -1,6 +1,5 @@
 """What `oa-rl compare` does."""
 
-import math
 from typing import Any
 
 from pydantic import Field
@@ -19,11 +18,16 @@ class _Options(Settings):
 
 
 def _describe_comparison(row: dict[str, Any]) -> str:
-    interval = f" ({row['difference_low']:+.1f} to {row['difference_high']:+.1f})"
+    phase = row["phase"] + (", charged" if row["charged"] else "")
+    gain = f"  {phase:<17}{row['difference']:+6.1f}"
+    if row["significant"] is None:
+        return f"{gain} points, {row['answer']}"
+    holm = (
+        f"Holm: {row['answer']}" if row["significant_holm"] is None else f"Holm {row['p_holm']:.2g}"
+    )
     return (
-        f"  {row['phase'] + (', charged' if row['charged'] else ''):<17}{row['difference']:+6.1f}"
-        f"{'' if math.isnan(row['difference_low']) else interval} points, "
-        f"{row['test']} p {row['p_one_sided']:.2g}, Holm {row['p_holm']:.2g}"
+        f"{gain} ({row['difference_low']:+.1f} to {row['difference_high']:+.1f}) points, "
+        f"{row['test']} p {row['p_one_sided']:.2g}, {holm}"
     )
 
 

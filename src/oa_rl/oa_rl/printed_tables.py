@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from oa_rl_core.studies.analysis import Tables
+from oa_rl_core.studies.analysis import Tables, too_few_note
 
 
 def for_json(tables: Tables, *names: str) -> dict[str, Any]:
     """JSON has no NaN."""
-    return {
+    result: dict[str, Any] = {
         name: [
             {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()}
             for row in tables[name]
@@ -16,12 +16,18 @@ def for_json(tables: Tables, *names: str) -> dict[str, Any]:
         for name in names
         if name in tables
     }
+    return result | ({"note": note} if (note := too_few_note(tables)) else {})
+
+
+def describe_too_few(tables: Tables) -> list[str]:
+    return [note] if (note := too_few_note(tables)) else []
 
 
 def describe_summary(tables: Tables) -> list[str]:
     width = max(len(row["experiment"]) for row in tables["summary"])
-    return [f"{'':<{width}}  initial   final  scenarios"] + [
+    rows = [
         f"{row['experiment']:<{width}}{row['initial_pct']:8.1f}%{row['final_pct']:7.1f}%"
         f"{row['scenarios']:11}"
         for row in tables["summary"]
     ]
+    return [f"{'':<{width}}  initial   final  scenarios", *rows, *describe_too_few(tables)]

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pydantic import Field
 
 from oa_rl.cli.common import Printed
-from oa_rl.printed_tables import describe_summary, for_json
+from oa_rl.printed_tables import describe_summary, describe_too_few, for_json
 from oa_rl.simulators import check_simulator, open_simulator
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.config.study import AbstractionStudy, Study, load_study
@@ -17,6 +17,7 @@ from oa_rl_core.runs.progress import to_stderr
 from oa_rl_core.signals import interrupt_once
 from oa_rl_core.simulation.interface import View
 from oa_rl_core.studies.analysis import analyse
+from oa_rl_core.studies.comparisons import Row
 from oa_rl_core.studies.folder import StudyFolder
 from oa_rl_core.studies.reproduction import add_reproduction, check_is_reproduction, distance
 from oa_rl_core.studies.workers import cluster_workers, local_workers
@@ -52,6 +53,24 @@ def _resumable(folder: StudyFolder) -> Iterator[None]:
         raise
 
 
+def _describe_target(row: Row) -> str:
+    verdict = {True: " Met.", False: " Missed.", None: ""}[row["met"]]
+    return f"{row['task']:<9}{row['target']}: {row['value']:.3g}, limit {row['limit']:g}.{verdict}"
+
+
+def _describe_answer(row: Row) -> str:
+    p = "" if row["significant_holm"] is None else f", Holm p {row['p_holm']:.2g}"
+    return (
+        f"{row['task']:<9}{row['question']} {row['answer'].capitalize()}: "
+        f"{row['a_mean']:.1f} against {row['b_mean']:.1f}{p}."
+    )
+
+
+def _describe_verdict(row: Row) -> str:
+    subject = "There are" if row["agreeing"] is None else "The thesis is"
+    return f"{row['text']} {subject} {row['verdict']}."
+
+
 def _run_abstraction(
     plan: AbstractionStudy, folder: StudyFolder, pool: AbstractContextManager[Executor]
 ) -> Printed:
@@ -65,13 +84,9 @@ def _run_abstraction(
     tables, report = analyse_abstraction(plan, scenarios), folder.path / "report.html"
     write_abstraction_report(report, plan, scenarios, tables)
     lines = [
-        f"{row['task']:<9}{row['target']}: {row['value']:.3g}, limit {row['limit']:g}. "
-        f"{'Met' if row['met'] else 'Missed'}."
-        for row in tables["targets"]
-    ] + [
-        f"{row['task']:<9}{row['question']} {'Yes' if row['significant_holm'] else 'Not shown'}: "
-        f"{row['a_mean']:.1f} against {row['b_mean']:.1f}, Holm p {row['p_holm']:.2g}."
-        for row in tables["comparisons"]
+        *map(_describe_target, tables["targets"]),
+        *map(_describe_answer, tables["comparisons"]),
+        *describe_too_few(tables),
     ]
     result = for_json(tables, "summary", "targets", "comparisons") | {"report": str(report)}
     return result, [*lines, f"Report: {report}"]
@@ -100,5 +115,5 @@ def _run_experiments(
     if plan.published:
         result["distance"] = distance(tables["summary"])
         lines.append(f"Mean distance from the published figures: {result['distance']:.1f} points")
-        lines += [f"{row['text']} The thesis is {row['verdict']}." for row in tables["verdicts"]]
+        lines += map(_describe_verdict, tables["verdicts"])
     return result, [*lines, f"Report: {report}"]

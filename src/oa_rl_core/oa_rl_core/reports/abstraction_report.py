@@ -14,7 +14,7 @@ from oa_rl_core.reports.page import as_svg, write_page, write_parts
 from oa_rl_core.reports.study_figures import MeanCurve, curves_figure, mean_of
 from oa_rl_core.studies.abstraction.running import Scenarios
 from oa_rl_core.studies.abstraction.trials import SCORING_EPISODES, Scenario
-from oa_rl_core.studies.analysis import Tables
+from oa_rl_core.studies.analysis import Tables, too_few_note
 
 _ARMS = {"scratch": "from scratch", "guided": "guided", "misled": "guided by a bad source"}
 _POINTS = 200
@@ -62,6 +62,7 @@ def write_abstraction_report(
         "abstraction.html.jinja",
         study=study,
         tables=tables,
+        note=too_few_note(tables),
         figures=figures,
         means={f"{row['task']}.{row['measure']}": row for row in tables["summary"]},
         arms=_ARMS,

@@ -13,6 +13,7 @@ from oa_rl_core.reports.page import PALETTE, as_svg
 from oa_rl_core.runs.measures import moving_percent
 from oa_rl_core.studies.comparisons import Row
 from oa_rl_core.studies.results import Results
+from oa_rl_core.studies.statistics import FEWEST_SCENARIOS
 from oa_rl_core.task.rules import Outcome
 
 
@@ -35,7 +36,9 @@ def mean_curve(experiment: Results) -> MeanCurve:
 def mean_of(curves: Doubles, at: Integers, most: float) -> MeanCurve:
     """`curves` has a row for each scenario, and values from 0 to `most`."""
     scenarios, mean = len(curves), curves.mean(axis=0)
-    margin = stats.t.ppf(0.975, scenarios - 1) * stats.sem(curves) if scenarios > 1 else np.nan
+    margin = np.nan
+    if scenarios >= FEWEST_SCENARIOS:
+        margin = stats.t.ppf(0.975, scenarios - 1) * stats.sem(curves)
     return MeanCurve(at, mean, np.clip(mean - margin, 0, most), np.clip(mean + margin, 0, most))
 
 
@@ -84,7 +87,8 @@ def published_figure(summary: list[Row]) -> Figure:
             )
         )
         axes.hlines(names, low, high, color=PALETTE[4])
-        axes.plot(ours, names, "o", color=PALETTE[4], label="oa_rl, with 95% interval")
+        label = "oa_rl" if np.isnan(low).all() else "oa_rl, with 95% interval"
+        axes.plot(ours, names, "o", color=PALETTE[4], label=label)
         axes.plot(theirs, names, "D", color=PALETTE[5], fillstyle="none", label="Miriti (2014)")
         axes.set(xlabel=f"{phase.capitalize()} success (%)", xlim=(0, 100))
     panels[0].invert_yaxis()

@@ -12,7 +12,7 @@ from oa_rl_core.studies.comparisons import (
     transfer_measures,
 )
 from oa_rl_core.studies.results import NEVER, Results, Trial
-from oa_rl_core.studies.statistics import bootstrap_interval
+from oa_rl_core.studies.statistics import FEWEST_SCENARIOS, TOO_FEW, bootstrap_interval
 from oa_rl_core.task.rules import Outcome
 
 Tables = dict[str, list[Row]]
@@ -70,3 +70,11 @@ def analyse(results: list[Results], threshold_pct: float) -> Tables:
             transfer_measures(a, b, threshold_pct) for a, b in against_baselines(results)
         ],
     }
+
+
+def too_few_note(tables: Tables) -> str | None:
+    """What to tell the reader, if verdicts or intervals have been left out."""
+    fewest = min(row["scenarios"] for row in tables["summary"] + tables["comparisons"])
+    if fewest >= FEWEST_SCENARIOS:
+        return None
+    return f"With {fewest}, there are {TOO_FEW}: tests and intervals need {FEWEST_SCENARIOS}."

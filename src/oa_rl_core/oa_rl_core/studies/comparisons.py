@@ -9,12 +9,20 @@ import numpy as np
 from oa_rl_core.errors import InputError
 from oa_rl_core.runs.measures import INITIAL_EPISODES, moving_sum, success_at
 from oa_rl_core.studies.results import Results, Trial
-from oa_rl_core.studies.statistics import LEVEL, bootstrap_interval, holm, paired_test
+from oa_rl_core.studies.statistics import (
+    TOO_FEW,
+    PairedTest,
+    bootstrap_interval,
+    holm,
+    paired_test,
+    significant_after_holm,
+)
 from oa_rl_core.task.rules import Outcome
 
 Row = dict[str, Any]
 Phase = Literal["initial", "final"]
 PHASES: tuple[Phase, ...] = ("initial", "final")
+_ANSWERS = {True: "yes", False: "not shown", None: TOO_FEW}
 
 
 def common_seeds(a: str, a_seeds: Iterable[int], b: str, b_seeds: Iterable[int]) -> list[int]:
@@ -81,9 +89,11 @@ def compare(a: Results, b: Results, phase: Phase, charged: bool) -> Row | None:
 
 
 def correct(rows: list[Row]) -> None:
-    """Add Holm's correction over all of `rows`."""
-    for row, p in zip(rows, holm([row["p_one_sided"] for row in rows]), strict=True):
-        row.update(p_holm=p, significant_holm=p < LEVEL)
+    """Add Holm's correction over all of `rows`, and each row's answer in words."""
+    tests = [PairedTest(*(row[name] for name in PairedTest._fields)) for row in rows]
+    p_values = holm([test.p_one_sided for test in tests])
+    for row, p, significant in zip(rows, p_values, significant_after_holm(tests), strict=True):
+        row.update(p_holm=p, significant_holm=significant, answer=_ANSWERS[significant])
 
 
 def _setting(experiment: Results) -> dict[str, str]:

@@ -14,6 +14,7 @@ from oa_rl_core.studies.analysis import Tables
 from oa_rl_core.studies.comparisons import Phase, Row, compare, compare_at, correct, paired_trials
 from oa_rl_core.studies.questions import QUESTIONS, Finding
 from oa_rl_core.studies.results import Results
+from oa_rl_core.studies.statistics import TOO_FEW
 
 _PUBLISHED = Path(__file__).parent / "published"
 _FRAMEWORK = {"source_episodes": 700, "source_pct": 75.6, "final_pct": 80.2}  # Table 6.27.
@@ -75,6 +76,17 @@ def _tests_for(finding: Finding, phase: Phase, results: dict[Key, Results]) -> l
     return [row for row in rows if row] if all(rows) else []
 
 
+def _verdict(findings: list[Row]) -> tuple[str, int | None]:
+    """The verdict on one question, and how many of its findings agree with the thesis."""
+    if any(row["here"] is None for row in findings):
+        return TOO_FEW, None
+    agreeing = sum(row["in_thesis"] == row["here"] for row in findings)
+    # To agree only on what neither found is to reproduce nothing.
+    if not any(row["in_thesis"] and row["here"] for row in findings):
+        return "not reproduced", agreeing
+    return "reproduced" if agreeing == len(findings) else "partly reproduced", agreeing
+
+
 def _judge(results: dict[Key, Results]) -> Tables:
     evidence = {
         finding: [
@@ -86,8 +98,12 @@ def _judge(results: dict[Key, Results]) -> Tables:
     tests = [row for phases in evidence.values() for rows in phases for row in rows]
     correct(tests)
 
-    def holds(finding: Finding, verdict: str) -> bool:
-        return any(rows and all(row[verdict] for row in rows) for rows in evidence[finding])
+    def holds(finding: Finding, column: str) -> bool | None:
+        """None if it depends on a test that has too few scenarios."""
+        phases = [{row[column] for row in rows} for rows in evidence[finding] if rows]
+        if {True} in phases:
+            return True
+        return None if any(False not in answers for answers in phases) else False
 
     findings, verdicts = [], []
     for number, (question, its_findings) in enumerate(QUESTIONS.items(), 1):
@@ -102,11 +118,7 @@ def _judge(results: dict[Key, Results]) -> Tables:
             }
             for finding in its_findings
         ]
-        agreeing = sum(row["in_thesis"] == row["here"] for row in rows)
-        verdict = "reproduced" if agreeing == len(rows) else "partly reproduced"
-        # To agree only on what neither found is to reproduce nothing.
-        if not any(row["in_thesis"] and row["here"] for row in rows):
-            verdict = "not reproduced"
+        verdict, agreeing = _verdict(rows)
         verdicts.append(
             {"question": number, "text": question, "verdict": verdict}
             | {"findings": len(rows), "agreeing": agreeing}

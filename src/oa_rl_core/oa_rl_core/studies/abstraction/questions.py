@@ -9,7 +9,7 @@ from oa_rl_core.config.study import AbstractionStudy
 from oa_rl_core.studies.abstraction.running import Scenarios
 from oa_rl_core.studies.analysis import Tables
 from oa_rl_core.studies.comparisons import Row, correct, paired_columns
-from oa_rl_core.studies.statistics import bootstrap_interval
+from oa_rl_core.studies.statistics import FEWEST_SCENARIOS, bootstrap_interval
 
 Samples = dict[str, Doubles]  # By "task.measure": a value for each scenario.
 
@@ -75,10 +75,11 @@ def _targets(samples: Samples, study: AbstractionStudy) -> list[Row]:
         share = samples[f"{task}.misled_last_share_pct"].mean()
         targets.append((task, "Points of final success that a bad source costs", cost, 5))
         targets.append((task, "Percent of the last episodes that it drives", share, 5))
+    is_decided = len(study.scenarios) >= FEWEST_SCENARIOS
     return [
         {"task": task, "target": text, "value": float(value), "limit": most, "met": met}
         for task, text, value, most in sorted(targets, key=lambda target: target[0], reverse=True)
-        for met in [bool(round(value, 9) <= most)]
+        for met in [bool(round(value, 9) <= most) if is_decided else None]
     ]
 
 
