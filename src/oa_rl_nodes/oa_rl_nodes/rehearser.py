@@ -3,25 +3,31 @@
 import json
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
+from std_msgs.msg import UInt32
 from std_srvs.srv import Trigger
 
 from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.robot.gate import Stop
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
+from oa_rl_core.worlds.dealer import build_dealer
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.shell import Shell, run_node
-from oa_rl_nodes.stand_in_driver import TRUE_CONTACT, TRUE_POSE
+from oa_rl_nodes.stand_in_driver import (
+    NEXT_EPISODE,
+    TRUE_CONTACT,
+    TRUE_EPISODE,
+    TRUE_POSE,
+    sample_start,
+)
 
-_SECONDS_TO_START = 120
+_SECONDS_TO_ANSWER = 3.0  # A message is lost if it is sent before its receiver is discovered.
 _SECONDS_TO_BRAKE = 1.5
 _SECONDS_TO_SETTLE = 0.5  # For readings from the new start to reach every node.
 
@@ -34,13 +40,21 @@ class Rehearser(Shell):
         self._results: list[dict[str, Any]] = []
         self._pose, self._touched = Pose(math.inf, math.inf, 0.0), False
         self._gate: tuple[int, Stop | None] = (0, Stop("not started"))
-        self._send_reset = self.sender(topics.RESET_POSE)
+        self._seconds_to_start = self.setting(
+            "seconds_to_start", 120.0, "How long to go on trying to start an episode."
+        )
+        self._placed_in: int | None = None
+        self._send_episode = self.sender(NEXT_EPISODE)
         self._start = self.create_client(Trigger, "start")
+        self.listen(TRUE_EPISODE, self._note_episode)
         self.listen(TRUE_POSE, self._note_pose)
         self.listen(TRUE_CONTACT, self._note_contact)
         self.listen(topics.GATE_STATUS, self._note_gate)
         self._script = self._rehearse()
         self.create_timer(0.05, lambda: next(self._script, None))
+
+    def _note_episode(self, number: UInt32) -> None:
+        self._placed_in = number.data
 
     def _note_pose(self, odometry: Odometry) -> None:
         self._pose = messages.read_pose(odometry.pose.pose)
@@ -55,12 +69,11 @@ class Rehearser(Shell):
         """Each `yield` lets messages in."""
         world, dealer = self._config.world, build_dealer(self._config, self._config.seed)
         for episode in range(self._config.episodes):
-            start = deal(dealer, episode, UNTIL_IT_FITS)
-            if not world.changes:
-                start = Pose(*world.starts[episode % len(world.starts)], start.heading)
-            earlier_start = self._gate[0]
-            yield from self._begin_at(start)
-            while self._gate[0] == earlier_start or not (stop := self._gate[1]):
+            start = sample_start(world, dealer, episode)
+            deadline = time.monotonic() + self._seconds_to_start
+            yield from self._place_robot(episode, deadline)
+            yield from self._start_gate(episode, deadline)
+            while not (stop := self._gate[1]):
                 yield
             distance = math.dist(self._pose[:2], dealer.goal)
             yield from _pause(_SECONDS_TO_BRAKE)
@@ -72,28 +85,35 @@ class Rehearser(Shell):
         self._results_file.write_text(json.dumps(self._results))
         self.is_done = True
 
-    def _begin_at(self, start: Pose) -> Iterator[None]:
-        reset, refusal = PoseStamped(), "the stand-in driver is silent"
-        messages.write_pose(reset.pose, start)
-        deadline = time.monotonic() + _SECONDS_TO_START
-        while time.monotonic() < deadline:
-            is_placed = math.dist(self._pose[:2], start[:2]) < 0.01
-            if not is_placed:
-                self._send_reset(reset)
-            yield from _pause(_SECONDS_TO_SETTLE)
-            if is_placed and self._start.service_is_ready():
+    def _place_robot(self, episode: int, deadline: float) -> Iterator[None]:
+        while self._placed_in != episode:
+            if time.monotonic() > deadline:
+                raise _not_started(episode, "the stand-in driver is silent")
+            self._send_episode(UInt32(data=episode))
+            yield from _pause(_SECONDS_TO_ANSWER, lambda: self._placed_in == episode)
+
+    def _start_gate(self, episode: int, deadline: float) -> Iterator[None]:
+        """The gate's status shows that it has started, even if its answer is lost."""
+        earlier_start, reason = self._gate[0], "the gate does not answer"
+        yield from _pause(_SECONDS_TO_SETTLE)
+        while self._gate[0] == earlier_start:
+            if time.monotonic() > deadline:
+                raise _not_started(episode, reason)
+            if self._start.service_is_ready():
                 self._touched, answer = False, self._start.call_async(Trigger.Request())
-                while not answer.done() and time.monotonic() < deadline:
-                    yield
-                if answer.done() and answer.result().success:
-                    return
-                refusal = answer.result().message if answer.done() else "the gate does not answer"
-        raise RunError(f"could not start: {refusal}")
+                yield from _pause(_SECONDS_TO_ANSWER, answer.done)
+                if answer.done() and not answer.result().success:
+                    reason = f"the gate refused: {answer.result().message}"
+            yield from _pause(_SECONDS_TO_SETTLE, lambda: self._gate[0] != earlier_start)
 
 
-def _pause(seconds: float) -> Iterator[None]:
+def _not_started(episode: int, reason: str) -> RunError:
+    return RunError(f"could not start rehearsal {episode + 1}: {reason}")
+
+
+def _pause(seconds: float, is_over: Callable[[], bool] = lambda: False) -> Iterator[None]:
     until = time.monotonic() + seconds
-    while time.monotonic() < until:
+    while time.monotonic() < until and not is_over():
         yield
 
 

@@ -1,6 +1,6 @@
 """A simulator that runs free, in real time, behind a driver preset's topics. For rehearsals.
 
-reset_pose and the driver's command topic -> its sensors' topics, and the truth
+next_episode and the driver's command topic -> its sensors' topics, and the truth
 """
 
 import math
@@ -13,23 +13,43 @@ from typing import Any
 import numpy as np
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
-from std_msgs.msg import Header
+from std_msgs.msg import Header, UInt32
 
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator, View
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
+from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, Dealer, build_dealer, deal
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.driver_link import bumper_topic, command_topic
 from oa_rl_nodes.shell import NEWEST_ONLY, Shell
 from oa_rl_nodes.topics import Kind, Topic
 
+NEXT_EPISODE = Topic("next_episode", UInt32, Kind.EVENT)  # Its number, from 0.
+TRUE_EPISODE = Topic("true_episode", UInt32, Kind.EVENT)
 TRUE_POSE = Topic("true_pose", Odometry, Kind.EVENT)
 TRUE_CONTACT = Topic("true_contact", Range, Kind.EVENT)
 
 _CYCLE = 0.1  # Seconds, as in ARIA.
 _IMAGE_NOISE = 8  # Grey levels either way.
+
+
+def sample_start(world: World, dealer: Dealer, episode: int) -> Pose:
+    """The start that an evaluation has, except that a fixed world's starts are taken in turn."""
+    start = deal(dealer, episode, UNTIL_IT_FITS)
+    if world.changes:
+        return start
+    return Pose(*world.starts[episode % len(world.starts)], start.heading)
+
+
+def _switch_off_gate_rule(simulator: Any) -> None:
+    """The real gate is under test, so the simulator must not apply the gate's rule itself.
+
+    The robot keeps its `gate` settings, because sampled worlds depend on the gate's margin.
+    """
+    plant = simulator._plant
+    simulator._plant = plant._replace(sweep=plant.sweep._replace(is_on=False))
 
 
 class StandInDriver(Shell):
@@ -45,7 +65,7 @@ class StandInDriver(Shell):
         self.declare_parameter("frozen", "")  # A topic that repeats its last message, for tests.
         self.declare_parameter("silent", "")  # One that sends nothing.
         self._command, self._commanded_at = (0.0, 0.0), -math.inf
-        self._resets: queue.SimpleQueue[Pose] = queue.SimpleQueue()
+        self._resets: queue.SimpleQueue[tuple[Pose, int]] = queue.SimpleQueue()
         self._last: dict[str, Any] = {}
         self._random = np.random.default_rng(config.seed)
 
@@ -56,23 +76,19 @@ class StandInDriver(Shell):
         }
         self._send_pose, self._send_contact = self.sender(TRUE_POSE), self.sender(TRUE_CONTACT)
         self.listen(command_topic(driver), self._obey)
-        self.listen(
-            topics.RESET_POSE, lambda start: self._resets.put(messages.read_pose(start.pose))
-        )
+        self._send_episode = self.sender(TRUE_EPISODE)
+        self.listen(NEXT_EPISODE, lambda number: self._begin(number.data))
 
-        # The real gate is under test, so the simulator must not apply the gate's rule itself.
-        cycled = config.with_changes(
-            rules=config.rules.with_changes(decision_period=_CYCLE),
-            robot=config.robot.with_changes(gate=None),
-        )
+        cycled = config.with_changes(rules=config.rules.with_changes(decision_period=_CYCLE))
         view = View(gui=self.setting("gui", False, "Open Gazebo's window."), speed=1)
         self._simulator = open_simulator(cycled, view)
+        _switch_off_gate_rule(self._simulator)
         self._episode = Episode(config.seed, 0)
+        self._world, self._dealer = config.world, build_dealer(config, config.seed)
         if config.world.changes:
-            self._start = deal(build_dealer(config, config.seed), 0, UNTIL_IT_FITS)
+            self._begin(0)
         else:
-            self._start = Pose(*config.world.starts[0], 0.0)
-        self._resets.put(self._start)
+            self._resets.put((Pose(*config.world.starts[0], 0.0), 0))
         self._running = threading.Thread(target=self._run_free)
         self._running.start()
 
@@ -85,6 +101,9 @@ class StandInDriver(Shell):
         if not self._running.is_alive():
             raise RunError("the simulator stopped")
 
+    def _begin(self, episode: int) -> None:
+        self._resets.put((sample_start(self._world, self._dealer, episode), episode))
+
     def _obey(self, message: Any) -> None:
         twist = message.twist if self._driver.command.stamped else message
         self._command, self._commanded_at = (twist.linear.x, twist.angular.z), time.monotonic()
@@ -95,12 +114,12 @@ class StandInDriver(Shell):
                 timed_out = time.monotonic() - self._commanded_at > self._timeout
                 self._publish(self._simulator.step(*((0.0, 0.0) if timed_out else self._command)))
             else:
-                self._reset(self._resets.get())
+                self._reset(*self._resets.get())
 
-    def _reset(self, start: Pose) -> None:
-        if start != self._start:  # An operator may ask for the same episode twice.
-            self._start, self._episode = start, self._episode._replace(number=self._episode[1] + 1)
+    def _reset(self, start: Pose, episode: int) -> None:
+        self._episode = self._episode._replace(number=episode)
         self._publish(self._simulator.reset(start, self._episode))
+        self._send_episode(UInt32(data=episode))
 
     def _publish(self, readings: Readings) -> None:
         stamp, laser = self.get_clock().now().to_msg(), self._laser
