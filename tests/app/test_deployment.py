@@ -37,3 +37,12 @@ def test_a_rehearsal_keeps_every_name_inside_its_namespace(policy, tmp_path):
     )
     plan = plan_rehearsal({"policy": policy, "driver": tmp_path / "lab.yaml", "sim": "embedded"})
     assert (plan.driver.command.topic, plan.driver.odometry) == ("cmd_vel", "odom")
+
+
+@pytest.mark.parametrize(
+    ("radius", "message"), [(20, "goal.radius: must be in metres"), (0.9, "goal.radius of 0.9 m")]
+)
+def test_a_goal_too_large_to_arrive_at_is_refused(policy, tmp_path, radius, message):
+    (tmp_path / "lab.yaml").write_text(f"{{extends: rosaria2, goal: {{radius: {radius}}}}}")
+    with pytest.raises(InputError, match=message):
+        plan_rehearsal({"policy": policy, "driver": tmp_path / "lab.yaml", "sim": "embedded"})

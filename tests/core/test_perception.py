@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oa_rl_core.config.goal_object import GoalObject
 from oa_rl_core.config.task import Perception, TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN, count_goal_pixels, fill_state, goal_strip, sector_ranges
 from oa_rl_core.perception.bearing import bearing_strip
+from oa_rl_core.perception.blob import goal_blob, pick_colour
 from oa_rl_core.perception.edges import strip_edges
 from oa_rl_core.simulation.camera import paint
 from oa_rl_core.simulation.embedded import EmbeddedSimulator
@@ -139,3 +141,38 @@ def test_any_scan_gives_sectors_within_range_and_none_beyond_a_return(ranges, fi
         from_left = (0.5 - math.remainder(first + beam * increment, math.tau) / math.pi) * 11
         if 0 < from_left < 11 and 0.01 < from_left % 1 < 0.99 and reading > 0.051:
             assert found[int(from_left)] <= reading
+
+
+LIGHTS = {"white": (1, 1, 1), "warm": (1, 0.85, 0.65), "cool": (0.75, 0.85, 1)}
+NOT_PINK = {
+    "crimson": (220, 20, 60),
+    "matt crimson": (180, 40, 65),
+    "burgundy": (128, 0, 32),
+    "matt burgundy": (110, 25, 50),
+    "purple": (128, 0, 128),
+    "matt purple": (130, 30, 120),
+}
+
+
+def goal_beside(other, light, low, high):
+    """The columns that are taken for the goal, which fills 40 to 69 beside a larger thing."""
+    rgb = np.full((240, 320, 3), 150.0)
+    rgb[80:160, 40:70], rgb[40:200, 150:280] = GOAL_RGB, other
+    noisy = rgb * light + np.random.default_rng(0).normal(0, 3, rgb.shape)
+    mask = goal_blob(noisy.clip(0, 255).astype(np.uint8), low, high, TaskConfig())
+    return np.flatnonzero(mask.any(axis=0))[[0, -1]].tolist()
+
+
+@pytest.mark.parametrize("brightness", [1, 0.3])
+@pytest.mark.parametrize("light", LIGHTS)
+def test_the_default_range_finds_pink_beside_larger_reds_and_purples(light, brightness):
+    goal, gains = GoalObject(), np.multiply(LIGHTS[light], brightness)
+    for name, other in NOT_PINK.items():
+        found = goal_beside(other, gains, goal.hsv_low, goal.hsv_high)
+        assert found == pytest.approx([40, 69], abs=2), name
+
+
+def test_so_does_a_range_picked_from_a_photo():
+    picked = pick_colour(np.full((50, 50, 3), GOAL_RGB, np.uint8))
+    for name, other in NOT_PINK.items():
+        assert goal_beside(other, 1, *picked) == pytest.approx([40, 69], abs=2), name

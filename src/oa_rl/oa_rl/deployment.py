@@ -18,7 +18,7 @@ from oa_rl_core.config.driver import (
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.errors import InputError
+from oa_rl_core.errors import InputError, naming
 from oa_rl_core.robot.gate import AGENT, DEADLINES
 
 _UNENDING = 1_000_000
@@ -63,6 +63,13 @@ def _check_fits_robot(config: RunConfig, profile: object) -> None:
             )
 
 
+def _with_real_goal(config: RunConfig, driver: Driver) -> RunConfig:
+    world = config.world
+    goal = world.goal.with_changes(radius=driver.goal.radius or world.goal.radius)
+    with naming(f"driver: goal.radius of {goal.radius:g} m is too large for this policy"):
+        return config.with_changes(world=world.with_changes(goal=goal))
+
+
 def _plan_on_driver(flags: Options) -> Plan:
     if not flags.get("driver"):
         raise InputError("driver: give rosaria2, pioneer_ros2 or a preset's file")
@@ -88,9 +95,7 @@ def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Pla
     assert plan.policy
     for bumper in plan.driver.bumpers:
         bumper_topic(bumper)
-    world = plan.config.world
-    goal = world.goal.with_changes(radius=plan.driver.goal.radius or world.goal.radius)
-    config = plan.config.with_changes(sim="robot", world=world.with_changes(goal=goal))
+    config = _with_real_goal(plan.config, plan.driver).with_changes(sim="robot")
     if not own.learn:
         return plan._replace(config=config), namespace
     config = going_on_from(config, plan.policy)
@@ -119,4 +124,5 @@ def _simulated(driver: Driver) -> Driver:
 def plan_rehearsal(options: Options) -> Plan:
     plan = _plan_on_driver(dict(options))
     assert plan.driver
+    _with_real_goal(plan.config, plan.driver)  # A rehearsal refuses what a deployment would.
     return plan._replace(driver=_simulated(plan.driver))

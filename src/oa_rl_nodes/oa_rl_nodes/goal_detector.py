@@ -1,6 +1,5 @@
 """image -> goal_strips, goal_image; and on a robot, goal_position"""
 
-import math
 import posixpath
 
 import cv2
@@ -12,7 +11,7 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.perception import NOT_SEEN, goal_strip
 from oa_rl_core.perception.blob import goal_blob, sight
 from oa_rl_core.perception.goal import colour_mask, count_columns
-from oa_rl_core.perception.images import as_seen_by, decode
+from oa_rl_core.perception.images import as_seen_by, calibrated_field_of_view, decode
 from oa_rl_nodes import topics
 from oa_rl_nodes.messages import image_message, sighting_message, strips_message
 from oa_rl_nodes.shell import Shell, run_node
@@ -26,16 +25,32 @@ class GoalDetector(Shell):
         self._send_strips = self.sender(topics.GOAL_STRIPS)
         self._send_position = self.sender(topics.GOAL_POSITION) if self._driver else None
         self._annotated = self.publisher_of(topics.GOAL_IMAGE)
-        lens = self._driver and self._driver.camera.field_of_view
-        self._field_of_view = lens or self._config.robot.camera.field_of_view
-        if self._driver and not lens:
+        self._field_of_view, self._logged_lens = self._config.robot.camera.field_of_view, ""
+        if self._driver and (lens := self._driver.camera.field_of_view):
+            self._use_lens(lens, "the preset's camera.field_of_view")
+        elif self._driver:
             name = posixpath.join(posixpath.dirname(self._driver.camera.topic), "camera_info")
-            self.listen(topics.Topic(name, CameraInfo), self._note_calibration)
+            self._use_trained_lens(f"nothing has come on {name} yet")
+            self.listen(
+                topics.Topic(name, CameraInfo), lambda info: self._note_calibration(name, info)
+            )
         self.listen(topics.IMAGE, self.detect)
 
-    def _note_calibration(self, info: CameraInfo) -> None:
-        if info.width and info.k[0] > 0:  # An uncalibrated camera sends zeros.
-            self._field_of_view = math.degrees(2 * math.atan(info.width / 2 / info.k[0]))
+    def _note_calibration(self, topic: str, info: CameraInfo) -> None:
+        try:
+            self._use_lens(calibrated_field_of_view(info.width, info.k), topic)
+        except InputError as error:
+            self._use_trained_lens(f"{topic} {error}; set camera.field_of_view in the preset")
+
+    def _use_trained_lens(self, reason: str) -> None:
+        self._use_lens(self._config.robot.camera.field_of_view, f"the robot's profile: {reason}")
+
+    def _use_lens(self, degrees: float, source: str) -> None:
+        self._field_of_view = degrees
+        line = f"the lens is taken to be {degrees:.1f} degrees wide, from {source}"
+        if line != self._logged_lens:
+            self._logged_lens = line
+            self.say(line)
 
     def detect(self, image: Image) -> None:
         config, perception = self._config, self._config.perception

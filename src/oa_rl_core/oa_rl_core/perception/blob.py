@@ -71,4 +71,6 @@ def pick_colour(rgb: Pixels) -> tuple[list[int], list[int]]:
         )
     reach = spread + 10
     least = round(0.55 * np.percentile(saturation, 10)), round(0.15 * np.median(value))
-    return [round(centre - reach) % 180, *least], [round(centre + reach) % 180, 255, 255]
+    # The upper limit keeps a pale goal apart from deeper colours of its hue.
+    most = min(255, round(np.percentile(saturation, 90)) + 30)
+    return [round(centre - reach) % 180, *least], [round(centre + reach) % 180, most, 255]

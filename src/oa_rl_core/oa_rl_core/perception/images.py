@@ -1,6 +1,7 @@
 """From a real camera's frame to the image that a policy was trained on."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -21,6 +22,17 @@ _ENCODINGS = {
     "yuv422": (2, cv2.COLOR_YUV2RGB_UYVY),
     "uyvy": (2, cv2.COLOR_YUV2RGB_UYVY),
 }
+# The focal lengths in usb_cam's config/camera_info.yaml, which it loads whatever the lens.
+_USB_CAM_SAMPLE = (438.783367, 437.302876)
+
+
+def calibrated_field_of_view(width: int, matrix: Sequence[float]) -> float:
+    """A lens's width in degrees, from a CameraInfo's `width` and `k`."""
+    if not (width and 0 < matrix[0] < math.inf):  # An uncalibrated camera sends zeros.
+        raise InputError("holds no calibration")
+    if np.allclose((matrix[0], matrix[4]), _USB_CAM_SAMPLE, rtol=0, atol=1e-3):
+        raise InputError("holds usb_cam's sample calibration, which is not this camera's")
+    return math.degrees(2 * math.atan(width / 2 / matrix[0]))
 
 
 def decode(data: Any, width: int, height: int, step: int, encoding: str) -> Pixels:
