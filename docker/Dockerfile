@@ -10,13 +10,18 @@ RUN apt-get update \
 
 WORKDIR /opt/oa_rl
 COPY . .
+# PyPI's torch brings gigabytes of CUDA libraries, so uv fetches the CPU build first.
 RUN python3 -m venv --system-site-packages .venv \
+    && .venv/bin/pip install --no-cache-dir --constraint constraints.txt uv \
+    && .venv/bin/uv pip install --no-cache --python .venv --constraint constraints.txt \
+        --torch-backend cpu torch \
     && .venv/bin/pip install --no-cache-dir --constraint constraints.txt --editable . \
     && source /opt/ros/jazzy/setup.bash \
     && colcon build --packages-skip oa_rl_gazebo
 
-# `ros2` runs on the system's Python, so it must be told where torch and the rest are.
-ENV PYTHONPATH=/opt/oa_rl/.venv/lib/python3.12/site-packages
+# Fast DDS's shared memory carries no data between different users, such as root here and a driver.
+# With the default socket size, UDP loses most camera frames.
+ENV FASTDDS_BUILTIN_TRANSPORTS=UDPv4?sockets_size=4MB
 WORKDIR /data
 ENTRYPOINT ["/opt/oa_rl/docker/entrypoint.sh"]
 CMD ["oa-rl", "--help"]

@@ -22,7 +22,6 @@ services:
       - policy:=${POLICY:-pioneer3dx}
       - driver:=${DRIVER:-rosaria2}
     network_mode: host
-    ipc: host
     environment: [ROS_DOMAIN_ID]
     volumes:
       - ../runs:/data/runs
