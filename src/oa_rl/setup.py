@@ -1,8 +1,13 @@
+import sys
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
 NAME = "oa_rl"
+
+# colcon runs on the system's Python, but the programs need the one that has torch and the rest.
+if (python := Path(__file__).resolve().parents[2] / ".venv/bin/python").exists():
+    sys.executable = str(python)
 
 setup(
     name=NAME,

@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 NAME = "oa_rl_nodes"
@@ -12,6 +15,10 @@ NODES = (
     "tf_broadcaster",
     "visualiser",
 )
+
+# colcon runs on the system's Python, but the programs need the one that has torch and the rest.
+if (python := Path(__file__).resolve().parents[2] / ".venv/bin/python").exists():
+    sys.executable = str(python)
 
 setup(
     name=NAME,

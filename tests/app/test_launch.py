@@ -1,6 +1,7 @@
 """The launch files, under the real `ros2 launch`."""
 
 import signal
+import sys
 import uuid
 
 import pytest
@@ -14,6 +15,14 @@ pytestmark = [pytest.mark.ros, pytest.mark.launch]
 def launch(name, **arguments):
     words = [f"{key}:={value}" for key, value in arguments.items()]
     return ["ros2", "launch", ROOT / "launch" / f"{name}.launch.py", *words]
+
+
+def test_the_launch_files_import_nothing_that_the_system_s_python_lacks():
+    script = (
+        "import sys, launch_ros.actions; before = set(sys.modules); import oa_rl.launching; "
+        "print({m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
+    )
+    assert run([sys.executable, "-c", script]).stdout == "{'oa_rl'}\n"
 
 
 def test_training_ends_by_itself_with_the_compiled_loop_s_episodes(trained, tmp_path):

@@ -30,12 +30,16 @@ class NodeSpec(NamedTuple):
 class Graph:
     """The run is over when the leader's process ends; any other ending first is a failure."""
 
-    def __init__(self, plan: Plan, namespace: str | None = None) -> None:
+    def __init__(
+        self, plan: Plan, namespace: str | None = None, folder: Path | None = None
+    ) -> None:
+        """The nodes' files last until `close`, unless they are given a `folder`."""
         # A namespace of its own keeps a simulation from any robot, and from other simulations.
         self.namespace = namespace or f"/oa_rl/sim_{uuid.uuid4().hex[:12]}"
         self.leader = AGENT
         self.nodes: list[NodeSpec] = []
         self._scratch = tempfile.TemporaryDirectory(prefix="oa_rl_")
+        self._folder = folder or Path(self._scratch.name)
         self._remappings: dict[str, str] = {}
         config = (
             plan.folder.config if plan.folder else self.file("config.yaml", plan.config.to_yaml())
@@ -69,7 +73,7 @@ class Graph:
         self.nodes.append(NodeSpec("rviz", command, parameters, self._remappings | tree, True))
 
     def file(self, name: str, text: str) -> Path:
-        write_atomically(path := Path(self._scratch.name, name), text.encode())
+        write_atomically(path := self._folder / name, text.encode())
         return path
 
     def close(self) -> None:
@@ -96,8 +100,8 @@ def _add_observers(graph: Graph, plan: Plan, **common: Any) -> Graph:
     return graph
 
 
-def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
-    graph, view, period = Graph(plan), plan.view, plan.config.rules.decision_period
+def simulation_graph(plan: Plan, prints_result: bool = True, folder: Path | None = None) -> Graph:
+    graph, view, period = Graph(plan, folder=folder), plan.view, plan.config.rules.decision_period
     patience = PATIENCE + view.seconds_for(2 * period)
     # The others wait longer, so that the agent names a stall; but they never wait for ever.
     longer: dict[str, Any] = {"patience": 2 * patience}
@@ -112,8 +116,10 @@ def simulation_graph(plan: Plan, prints_result: bool = True) -> Graph:
     return _add_observers(graph, plan, **longer)
 
 
-def robot_graph(plan: Plan, namespace: str | None, prints_result: bool = True) -> Graph:
-    graph = Graph(plan, namespace)
+def robot_graph(
+    plan: Plan, namespace: str | None, prints_result: bool = True, folder: Path | None = None
+) -> Graph:
+    graph = Graph(plan, namespace, folder)
     for name in ("safety_gate", "laser_downsampler", "goal_detector", "robot_supervisor"):
         graph.add(name)
     graph.add(AGENT, prints_result=prints_result, **_job(plan))

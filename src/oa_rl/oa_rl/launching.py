@@ -1,8 +1,17 @@
-"""Turn the graph into `launch_ros` nodes, for the launch files."""
+"""Turn the graph into `launch_ros` nodes, for the launch files.
+
+`ros2` runs on the system's Python, which lacks torch and the rest, and adding them to its path
+would change what other launch files import. So this module needs ROS alone, and `oa-rl` plans
+the graph on its own Python.
+"""
 
 import atexit
+import json
+import os
+import shutil
+import subprocess
 import sys
-from collections.abc import Callable, Sequence
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,86 +20,85 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.logging import get_logger
 from launch_ros.actions import Node
 
-from oa_rl.deployment import plan_deployment
-from oa_rl.graph import SECONDS_TO_STOP, Graph, NodeSpec, robot_graph, simulation_graph
-from oa_rl.options import DEPLOY_OPTIONS, EVAL_OPTIONS, HELP, TRAIN_OPTIONS
-from oa_rl.plans import Options, plan_evaluation, plan_resuming, plan_training
-from oa_rl_core.errors import InputError, RunError, suggest
-from oa_rl_core.signals import parent_environment
-from oa_rl_core.simulation.interface import has_display
-
-_LAUNCH_OWN_ARGUMENTS = ("launch-prefix", "launch-prefix-filter")
+from oa_rl.options import HELP, LAUNCH_OPTIONS
 
 
 def training_description() -> LaunchDescription:
-    def build(options: Options) -> Graph:
-        say = get_logger("oa_rl").info
-        if "resume" in options:
-            return simulation_graph(plan_resuming(options, say, say))
-        return simulation_graph(plan_training(options, "gazebo", say))
-
-    return _describe("train.launch.py", TRAIN_OPTIONS, build)
+    return _describe("train")
 
 
 def evaluation_description() -> LaunchDescription:
-    def build(options: Options) -> Graph:
-        options = {"sim": "gazebo", "speed": 1, "episodes": 10} | options
-        is_gazebo = str(options["sim"]).lower() == "gazebo"
-        return simulation_graph(plan_evaluation({"gui": is_gazebo and has_display()} | options))
-
-    return _describe("eval.launch.py", EVAL_OPTIONS, build)
+    return _describe("eval")
 
 
 def deployment_description() -> LaunchDescription:
-    def build(options: Options) -> Graph:
-        return robot_graph(*plan_deployment(options, get_logger("oa_rl").info))
-
-    return _describe("deploy.launch.py", DEPLOY_OPTIONS, build)
+    return _describe("deploy")
 
 
-def _describe(
-    file: str, names: Sequence[str], build: Callable[[Options], Graph]
-) -> LaunchDescription:
+def _describe(launch: str) -> LaunchDescription:
+    names = LAUNCH_OPTIONS[launch]
+
     def start(context: LaunchContext) -> list[Node]:
         # Where another launch file includes this one, the command line's arguments are its own.
-        if any(Path(word).name == file for word in sys.argv):
-            _refuse_unknown(context.argv, names)
+        is_included = not any(Path(word).name == f"{launch}.launch.py" for word in sys.argv)
         given = context.launch_configurations
-        graph = build({name: given[name] for name in names if given[name]})
-        atexit.register(graph.close)
-        get_logger("oa_rl").info(f"Topics are under {graph.namespace}")
-        return [_node(spec, graph) for spec in graph.nodes]
+        graph = _plan(
+            launch=launch,
+            options={name: given[name] for name in names if given[name]},
+            arguments=[] if is_included else context.argv,
+        )
+        get_logger("oa_rl").info(f"Topics are under {graph['namespace']}")
+        return [_node(spec, graph) for spec in graph["nodes"]]
 
     arguments = [DeclareLaunchArgument(n, default_value="", description=HELP[n]) for n in names]
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def _refuse_unknown(arguments: Sequence[str], names: Sequence[str]) -> None:
-    """Launch itself ignores a misspelt argument, and would run for hours with the default."""
-    for name in (argument.partition(":=")[0] for argument in arguments):
-        if name not in (*names, *_LAUNCH_OWN_ARGUMENTS):
-            raise InputError(f"unknown argument {name!r}; {suggest(name, names)}")
+def _oa_rl_command() -> list[str]:
+    """The program that colcon has installed; or without one, this Python."""
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    program = shutil.which("oa-rl", path=os.pathsep.join(f"{prefix}/bin" for prefix in prefixes))
+    return [program] if program else [sys.executable, "-P", "-m", "oa_rl"]
 
 
-def _node(spec: NodeSpec, graph: Graph) -> Node:
+def _plan(**request: object) -> Any:
+    file = Path(tempfile.mkdtemp(prefix="oa_rl_"), "graph.json")
+    atexit.register(shutil.rmtree, file.parent, ignore_errors=True)
+    file.write_text(json.dumps(request))
+    command = [*_oa_rl_command(), "plan-launch", str(file)]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    ) as planner:
+        for line in planner.stdout or ():
+            if line.startswith("error: "):
+                raise RuntimeError(line.removeprefix("error: ").rstrip())
+            get_logger("oa_rl").info(line.rstrip())
+    if planner.returncode:
+        raise RuntimeError(f"oa-rl could not plan the launch: exit status {planner.returncode}")
+    return json.loads(file.read_bytes())
+
+
+def _node(spec: dict[str, Any], graph: dict[str, Any]) -> Node:
+    name = spec["name"]
+
     def end_the_launch(event: Any, context: LaunchContext) -> list[Shutdown]:
-        if context.is_shutdown or spec.is_optional:
+        if context.is_shutdown or spec["is_optional"]:
             return []
-        if spec.name != graph.leader or event.returncode != 0:
+        if name != graph["leader"] or event.returncode != 0:
             # Only an exception gives `ros2 launch` a failing exit status.
-            raise RunError(f"{spec.name} ended early, with exit status {event.returncode}")
+            raise RuntimeError(f"{name} ended early, with exit status {event.returncode}")
         return [Shutdown(reason="the run is over")]
 
     return Node(
-        executable=spec.command[0],
-        arguments=spec.command[1:],
-        remappings=list(spec.remappings.items()),
-        name=spec.name,
-        exec_name=spec.name,
-        namespace=graph.namespace,
-        parameters=[spec.parameters_file],
+        executable=spec["command"][0],
+        arguments=spec["command"][1:],
+        remappings=list(spec["remappings"].items()),
+        name=name,
+        exec_name=name,
+        namespace=graph["namespace"],
+        parameters=[Path(spec["parameters_file"])],
         output="screen",
-        additional_env=parent_environment(),
+        additional_env=graph["environment"],
         on_exit=end_the_launch,
-        sigterm_timeout=str(SECONDS_TO_STOP),
+        sigterm_timeout=str(graph["seconds_to_stop"]),
     )

@@ -38,3 +38,4 @@ TRAIN_OPTIONS = (
 )
 EVAL_OPTIONS = ("policy", *_SIMULATED)
 DEPLOY_OPTIONS = ("policy", "driver", "learn", "out", "namespace", *_EVERYWHERE)
+LAUNCH_OPTIONS = {"train": TRAIN_OPTIONS, "eval": EVAL_OPTIONS, "deploy": DEPLOY_OPTIONS}

@@ -12,9 +12,9 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, *_HANG_UP)
 _PARENT, _FIRST_PARENT = "OA_RL_PARENT", os.getppid()
 
 
-def parent_environment() -> dict[str, str]:
-    """For a child that must not outlive this process, even if this one is killed."""
-    return {_PARENT: str(os.getpid())}
+def parent_environment(parent: int | None = None) -> dict[str, str]:
+    """For a child that must not outlive its parent, by default this process, even if killed."""
+    return {_PARENT: str(parent or os.getpid())}
 
 
 def is_orphaned() -> bool:

@@ -3,6 +3,8 @@
 import itertools
 import sys
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -29,6 +31,31 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 for name, command in _COMMANDS.items():
     app.command(name)(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"oa-rl {version('oa_rl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command("plan-launch", hidden=True)
+def _plan_launch(file: Path) -> None:
+    """For the launch files."""
+    from oa_rl.launch_plans import plan_launch
+
+    plan_launch(file)
 
 
 def _refuse_empty(arguments: list[str]) -> None:
