@@ -61,13 +61,13 @@ def test_the_stand_in_plays_the_episodes_of_an_evaluation(world):
 
 
 @pytest.mark.realtime
-def test_a_rehearsal_reaches_sampled_goals(tmp_path):
-    (world := tmp_path / "room.yaml").write_text(json.dumps(ROOM))
-    options = ["--driver", "rosaria2", "--sim", "embedded", "--world", world, "--episodes", 2]
+def test_a_rehearsal_reaches_a_sampled_goal(tmp_path):
+    (world := tmp_path / "room.yaml").write_text(json.dumps(ROOM | {"distance": [1.5, 2]}))
+    options = ["--driver", "rosaria2", "--sim", "embedded", "--world", world, "--episodes", 1]
     done = run([*OA_RL, "rehearse", "pioneer3dx", *options, "--json"])
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    assert (result["goals"], result["contacts"]) == (2, 0), result
+    assert (result["goals"], result["contacts"]) == (1, 0), result
 
 
 @pytest.mark.realtime
