@@ -70,11 +70,11 @@ def _with_real_goal(config: RunConfig, driver: Driver) -> RunConfig:
         return config.with_changes(world=world.with_changes(goal=goal))
 
 
-def _plan_on_driver(flags: Options) -> Plan:
+def _plan_on_driver(flags: Options, is_simulated: bool) -> Plan:
     if not flags.get("driver"):
         raise InputError("driver: give rosaria2, pioneer_ros2 or a preset's file")
     driver, profile = load_driver(flags.pop("driver")), flags.pop("robot", None) or "pioneer3dx"
-    plan = plan_evaluation(flags)
+    plan = plan_evaluation(flags, is_simulated)
     _check_fits_robot(plan.config, profile)
     return plan._replace(driver=driver)
 
@@ -90,7 +90,7 @@ def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Pla
     out, namespace = flags.pop("out", None), "/" + (own.namespace or "")
     if out and not own.learn:
         raise InputError("out: only learning writes a run; add learn:=true")
-    plan = _plan_on_driver(flags)
+    plan = _plan_on_driver(flags, is_simulated=False)
     assert plan.driver
     assert plan.policy
     for bumper in plan.driver.bumpers:
@@ -122,7 +122,7 @@ def _simulated(driver: Driver) -> Driver:
 
 
 def plan_rehearsal(options: Options) -> Plan:
-    plan = _plan_on_driver(dict(options))
+    plan = _plan_on_driver(dict(options), is_simulated=True)
     assert plan.driver
     _with_real_goal(plan.config, plan.driver)  # A rehearsal refuses what a deployment would.
     return plan._replace(driver=_simulated(plan.driver))

@@ -17,7 +17,7 @@ from oa_rl_core.simulation.drivetrain import respond
 from oa_rl_core.simulation.interface import Episode, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
 from oa_rl_core.simulation.pacing import Pacer
-from oa_rl_core.simulation.plant import gate_would_stop
+from oa_rl_core.simulation.plant import gate_would_stop, without_gate
 from oa_rl_core.simulation.stage import Stage
 from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
@@ -95,6 +95,9 @@ class GazeboSimulator:
         self._command = float(speed), float(turn_rate)
         self._server.run(self._physics_steps, self._patience)
         return self._read()
+
+    def switch_off_gate_rule(self) -> None:
+        self._plant = without_gate(self._plant)
 
     def close(self) -> None:
         with deferred_signals():

@@ -16,7 +16,9 @@ from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.robot.gate import Stop
-from oa_rl_core.worlds.dealer import build_dealer
+from oa_rl_core.simulation.scene import build_scene
+from oa_rl_core.task.rules import build_referee, is_near_goal
+from oa_rl_core.worlds.dealer import build_dealer, furnish
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.shell import Shell, run_node
 from oa_rl_nodes.stand_in_driver import (
@@ -68,6 +70,7 @@ class Rehearser(Shell):
     def _rehearse(self) -> Iterator[None]:
         """Each `yield` lets messages in."""
         world, dealer = self._config.world, build_dealer(self._config, self._config.seed)
+        scene, referee = build_scene(world), build_referee(self._config, dealer.goal)
         for episode in range(self._config.episodes):
             start = sample_start(world, dealer, episode)
             deadline = time.monotonic() + self._seconds_to_start
@@ -76,8 +79,9 @@ class Rehearser(Shell):
             while not (stop := self._gate[1]):
                 yield
             distance = math.dist(self._pose[:2], dealer.goal)
+            furnish(scene, dealer)
+            arrived = stop.cause == "goal" and is_near_goal(referee, scene, self._pose)
             yield from _pause(_SECONDS_TO_BRAKE)
-            arrived = stop.cause == "goal" and distance <= self._config.rules.goal_distance
             result = {"start": start, "stopped_by": stop.cause, "goal_distance": round(distance, 3)}
             result |= {"contact": self._touched, "success": arrived and not self._touched}
             self._results.append(result)

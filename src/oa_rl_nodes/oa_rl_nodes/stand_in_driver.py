@@ -43,15 +43,6 @@ def sample_start(world: World, dealer: Dealer, episode: int) -> Pose:
     return Pose(*world.starts[episode % len(world.starts)], start.heading)
 
 
-def _switch_off_gate_rule(simulator: Any) -> None:
-    """The real gate is under test, so the simulator must not apply the gate's rule itself.
-
-    The robot keeps its `gate` settings, because sampled worlds depend on the gate's margin.
-    """
-    plant = simulator._plant
-    simulator._plant = plant._replace(sweep=plant.sweep._replace(is_on=False))
-
-
 class StandInDriver(Shell):
     def __init__(self, open_simulator: Callable[[RunConfig, View], Simulator]) -> None:
         super().__init__("stand_in_driver")
@@ -82,7 +73,7 @@ class StandInDriver(Shell):
         cycled = config.with_changes(rules=config.rules.with_changes(decision_period=_CYCLE))
         view = View(gui=self.setting("gui", False, "Open Gazebo's window."), speed=1)
         self._simulator = open_simulator(cycled, view)
-        _switch_off_gate_rule(self._simulator)
+        self._simulator.switch_off_gate_rule()  # The real gate is under test.
         self._episode = Episode(config.seed, 0)
         self._world, self._dealer = config.world, build_dealer(config, config.seed)
         if config.world.changes:

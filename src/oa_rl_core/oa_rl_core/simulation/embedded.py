@@ -8,7 +8,7 @@ from oa_rl_core.simulation.camera import build_lens, look, paint
 from oa_rl_core.simulation.interface import Episode, Readings, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams, scan
 from oa_rl_core.simulation.pacing import Pacer
-from oa_rl_core.simulation.plant import advance
+from oa_rl_core.simulation.plant import advance, without_gate
 from oa_rl_core.simulation.stage import Stage
 
 
@@ -35,6 +35,9 @@ class EmbeddedSimulator:
             command = float(speed), float(turn_rate)
             self._pose, self._bumped = advance(self._plant, self._pose, *command)
         return self._read()
+
+    def switch_off_gate_rule(self) -> None:
+        self._plant = without_gate(self._plant)
 
     def close(self) -> None:
         """Nothing is held."""

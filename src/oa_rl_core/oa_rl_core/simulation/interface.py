@@ -52,6 +52,9 @@ class Simulator(Protocol):
     def step(self, speed: float, turn_rate: float) -> Readings:
         """Hold a velocity, in m/s and rad/s, for one decision. A bump lasts until a reset."""
 
+    def switch_off_gate_rule(self) -> None:
+        """From now on only a contact is a bump, and not a command that the gate would stop."""
+
     def close(self) -> None: ...
 
 

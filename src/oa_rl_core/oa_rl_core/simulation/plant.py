@@ -34,6 +34,10 @@ def build_plant(task: TaskConfig, ticks: int | None = None) -> Plant:
     return Plant(build_scene(task.world), build_body(robot), drivetrain, sweep, period, ticks)
 
 
+def without_gate(plant: Plant) -> Plant:
+    return plant._replace(sweep=plant.sweep._replace(is_on=False))
+
+
 @compiled
 def gate_would_stop(plant: Plant, pose: Pose, speed: float, turn_rate: float) -> bool:
     extremes, scan_ages = plant.drivetrain.extremes, (0.0, TRAINING_SCAN_AGE)
