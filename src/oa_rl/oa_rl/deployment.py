@@ -76,6 +76,7 @@ def _plan_on_driver(flags: Options, is_simulated: bool) -> Plan:
     driver, profile = load_driver(flags.pop("driver")), flags.pop("robot", None) or "pioneer3dx"
     plan = plan_evaluation(flags, is_simulated)
     _check_fits_robot(plan.config, profile)
+    driver.laser.position_on(plan.config.robot)  # Refuses a laser that is outside the outline.
     return plan._replace(driver=driver)
 
 
@@ -116,7 +117,11 @@ def _simulated(driver: Driver) -> Driver:
             for bumper in driver.bumpers
         ),
         odometry=driver.odometry.lstrip("/"),
-        laser=LaserMounting(topic=driver.laser.topic.lstrip("/"), open_ground=True),
+        laser=LaserMounting(
+            topic=driver.laser.topic.lstrip("/"),
+            open_ground=True,
+            thinnest_obstacle=driver.laser.thinnest_obstacle,
+        ),
         camera=CameraMounting(topic=driver.camera.topic.lstrip("/")),
     )
 
