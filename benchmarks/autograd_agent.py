@@ -7,7 +7,7 @@ import torch
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.task.rules import Outcome
 
 Step = tuple[torch.Tensor, int, float]

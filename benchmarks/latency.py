@@ -21,16 +21,16 @@ from oa_rl.plans import Plan
 from oa_rl_core.config.driver import Bumper, load_driver
 from oa_rl_core.config.run import load_config
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.simulation.interface import View
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.rules import Outcome
 from oa_rl_nodes import messages, topics
+from oa_rl_nodes.base_node import BaseNode
 from oa_rl_nodes.control_agent import ControlAgent
 from oa_rl_nodes.goal_detector import GoalDetector
 from oa_rl_nodes.laser_downsampler import LaserDownsampler
 from oa_rl_nodes.safety_gate import SafetyGateNode
-from oa_rl_nodes.shell import Shell
 
 SAMPLES = 2000
 
@@ -60,7 +60,7 @@ def main() -> None:
     def carry(message: Any) -> Any:
         return deserialize_message(serialize_message(message), type(message))
 
-    Shell.sender = lambda _, topic: lambda message: wire.update({topic.name: carry(message)})
+    BaseNode.sender = lambda _, topic: lambda message: wire.update({topic.name: carry(message)})
     downsampler, detector = LaserDownsampler(), GoalDetector()
     agent, gate = ControlAgent(), SafetyGateNode()
 

@@ -18,8 +18,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from oa_rl_core.config.run import load_config
 from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
-from oa_rl_core.training.job import play
+from oa_rl_core.training.job import EvaluationJob, evaluation_config, play
 from oa_rl_core.training.python_loop import PythonLoop
 
 SEEDS = range(5)

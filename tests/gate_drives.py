@@ -9,14 +9,14 @@ import numpy as np
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, along_arc, frame_at, to_world
 from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.robot.gate import SafetyGate
+from oa_rl_core.safety.gate import SafetyGate
 from oa_rl_core.simulation.drivetrain import build_drivetrain, respond
 from oa_rl_core.simulation.laser import build_beams, scan
-from oa_rl_core.simulation.motion import build_body, clearance, drive
-from oa_rl_core.simulation.scene import loose_scene
+from oa_rl_core.simulation.motion import build_footprint, clearance, drive
+from oa_rl_core.simulation.scene import unindexed_scene
 
 ROBOT = TaskConfig(robot="pioneer3dx").robot
-BODY = build_body(ROBOT)
+BODY = build_footprint(ROBOT)
 TICK = 0.02
 ODOMETRY_PERIOD = 0.1
 _PARTS = 4  # Of a sweep, each taken from the pose of its own moment.
@@ -42,7 +42,9 @@ class Hardware(NamedTuple):
 def scene_of(walls=(), legs=()):
     """From rows of ax, ay, bx, by, which face to their right, and of x, y, radius."""
     circles = np.array([(*leg, 1.0) for leg in legs], float).reshape(-1, 4)
-    return loose_scene(circles, np.array([(*wall, 1.0) for wall in walls], float).reshape(-1, 5))
+    return unindexed_scene(
+        circles, np.array([(*wall, 1.0) for wall in walls], float).reshape(-1, 5)
+    )
 
 
 def room(back, front, right, left):
@@ -78,7 +80,7 @@ class Drive:
         for _ in range(round(seconds / TICK)):
             self.tick()
 
-    def come_to_rest(self):
+    def reset_drivetrain(self):
         self.run(0.3)
         while self._drivetrain.velocity.any():
             self.tick()

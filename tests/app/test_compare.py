@@ -17,14 +17,14 @@ def test_compare_pairs_runs_by_seed_and_charges_the_source(trained, tmp_path, ca
         )
     base, pt = str(tmp_path / "base"), str(tmp_path / "pt")
     assert main(["compare", base, pt, "--json", "--out", str(tmp_path / "report")]) == 0
-    initial, _, charged, _ = json.loads(capsys.readouterr().out)["comparisons"]
+    initial, _, plus_episodes, _ = json.loads(capsys.readouterr().out)["comparisons"]
     assert (initial["a"], initial["b"], initial["scenarios"]) == ("transfer=pt", "transfer=base", 2)
     assert initial["difference"] > 30
     assert initial["answer"] == "too few scenarios to decide"
     assert (
         initial["significant"] is initial["significant_holm"] is initial["difference_low"] is None
     )
-    assert (charged["episode_a"], charged["episode_b"]) == (100, 1600)
+    assert (plus_episodes["episode_a"], plus_episodes["episode_b"]) == (100, 1600)
     assert (tmp_path / "report/report.html").exists()
 
     assert main(["compare", f"{base}/1", f"{pt}/0"]) == 0

@@ -21,8 +21,7 @@ from oa_rl.processes import run_graph
 from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import RunError
 from oa_rl_core.runs.tables import read_rows
-from oa_rl_core.training.evaluation import EvaluationJob
-from oa_rl_core.training.job import play
+from oa_rl_core.training.job import EvaluationJob, play
 
 pytestmark = pytest.mark.ros
 

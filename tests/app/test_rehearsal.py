@@ -8,9 +8,9 @@ from support import OA_RL, run, wait_until
 
 from oa_rl.deployment import plan_rehearsal
 from oa_rl.graph import Graph
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.simulation.interface import Episode
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
+from oa_rl_core.task.embedded import EmbeddedSimulator
+from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, sample_episode
 
 pytestmark = pytest.mark.ros
 ROOM = {
@@ -38,7 +38,7 @@ def test_the_stand_in_plays_the_episodes_of_an_evaluation(world):
 
     plan = plan_in(world)
     config, graph = plan.config, Graph(plan)
-    simulator, dealer = EmbeddedSimulator(config), build_dealer(config, config.seed)
+    simulator, sampler = EmbeddedSimulator(config), build_sampler(config, config.seed)
     graph.add("stand_in_driver", "oa_rl.stand_in")
     with processes_of(graph), probing(graph.namespace) as probe:
         scans, placed = probe.watch(topics.SCAN), probe.watch(TRUE_EPISODE)
@@ -54,7 +54,7 @@ def test_the_stand_in_plays_the_episodes_of_an_evaluation(world):
             return np.minimum(scans[-1][1].ranges, 8)
 
         for episode in (3, 0, 1):
-            start = deal(dealer, episode, UNTIL_IT_FITS)
+            start = sample_episode(sampler, episode, UNTIL_IT_FITS)
             expected = np.minimum(simulator.reset(start, Episode(config.seed, episode)).ranges, 8)
             # The laser's noise differs, and at the end of its range so may a beam or two.
             assert np.sum(np.abs(scan_in(episode) - expected) > 0.15) <= 2

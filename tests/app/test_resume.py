@@ -229,7 +229,7 @@ def test_diverging_weights_stop_the_run_and_the_last_good_ones_are_kept(tmp_path
         yaml.safe_dump(yaml.safe_load(folder.config.read_text()) | {"episodes": 99})
     )
     job = TrainingJob(folder)
-    job.agent.mind.learner.network.weights.flat[0] = np.nan
+    job.agent.sarsa.learner.network.weights.flat[0] = np.nan
     with pytest.raises(RunError, match="diverged after episode 50"):
         play(job)
     assert (folder.policy.read_bytes(), folder.checkpoint.read_bytes()) == good

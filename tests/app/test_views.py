@@ -30,7 +30,7 @@ def test_each_display_is_an_rviz_plugin_and_hears_its_topic_in_a_running_graph(t
     from ros_support import probing, processes_of
 
     from oa_rl_nodes import topics
-    from oa_rl_nodes.shell import KEPT
+    from oa_rl_nodes.base_node import KEPT
 
     view = yaml.safe_load(RVIZ_CONFIG.read_text())["Visualization Manager"]
     parts = [*view["Displays"], *view["Tools"], view["Views"]["Current"]]

@@ -12,7 +12,7 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.simulation.scene import build_scene
 from oa_rl_core.streams import Stream, seed_streams, uniform
-from oa_rl_core.task.rules import Outcome, build_referee, judge
+from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
 
 SCENE = build_scene(TaskConfig().world)
 
@@ -72,16 +72,19 @@ def test_every_ending_pays_its_own_reward():
 
 
 def test_a_collision_outranks_an_arrival_which_outranks_a_timeout():
-    referee, inside = build_referee(TaskConfig()), Pose(0.99, 0.0, 0.0)
-    assert judge(referee, SCENE, inside, True, 100) == (Outcome.COLLISION, -1)
-    assert judge(referee, SCENE, inside, False, 100) == (Outcome.GOAL, 1)
-    assert judge(referee, SCENE, Pose(1.01, 0.0, 0.0), False, 100) == (Outcome.TIMEOUT, -1)
+    rules, inside = build_rules(TaskConfig()), Pose(0.99, 0.0, 0.0)
+    assert outcome_and_reward(rules, SCENE, inside, True, 100) == (Outcome.COLLISION, -1)
+    assert outcome_and_reward(rules, SCENE, inside, False, 100) == (Outcome.GOAL, 1)
+    assert outcome_and_reward(rules, SCENE, Pose(1.01, 0.0, 0.0), False, 100) == (
+        Outcome.TIMEOUT,
+        -1,
+    )
 
 
 def test_a_physical_robot_must_also_have_the_goal_in_view():
-    referee = build_referee(TaskConfig(robot="pioneer3dx"))
+    rules = build_rules(TaskConfig(robot="pioneer3dx"))
     outcomes = [
-        judge(referee, SCENE, Pose(-0.9, 0.0, heading), False, 1)[0]
+        outcome_and_reward(rules, SCENE, Pose(-0.9, 0.0, heading), False, 1)[0]
         for heading in (-0.25, 0.35, 3.0)
     ]
     assert outcomes == [Outcome.GOAL, Outcome.RUNNING, Outcome.RUNNING]

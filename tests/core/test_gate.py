@@ -7,8 +7,8 @@ from support import free_poses, mixed_task
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.robot.gate import AGENT, STILL, SafetyGate, Stop
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.safety.gate import AGENT, STILL, SafetyGate, Stop
+from oa_rl_core.task.embedded import EmbeddedSimulator
 
 TASK = TaskConfig(robot="pioneer3dx")
 ROBOT, LASER = TASK.robot, TASK.robot.laser

@@ -8,8 +8,8 @@ import pytest
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.robot.gate import SafetyGate
-from oa_rl_core.robot.memory import LIFETIME, build_memory, remember
+from oa_rl_core.safety.gate import SafetyGate
+from oa_rl_core.safety.memory import LIFETIME, build_memory, remember
 
 ROBOT = TaskConfig(robot="pioneer3dx").robot
 MASKED = 9.0  # range_max + 1

@@ -3,8 +3,8 @@
 import pytest
 
 from oa_rl_core.config.world import World
+from oa_rl_core.config.world_files.loading import load_world
 from oa_rl_core.errors import InputError
-from oa_rl_core.worlds.loading import load_world
 
 
 def test_a_yaml_alias_bomb_is_refused(tmp_path):

@@ -8,8 +8,8 @@ from support import ROOT
 from oa_rl_core.config.driver import load_driver
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.study import load_study
+from oa_rl_core.config.world_files.loading import load_world
 from oa_rl_core.errors import InputError
-from oa_rl_core.worlds.loading import load_world
 
 MAP = "image: plan.pgm\nresolution: 0.1\norigin: [0.0, 0.0, 0.0]\nnegate: 0\nfree_thresh: 0.2\n"
 SDF = """<sdf version="1.9">

@@ -17,15 +17,15 @@ from oa_rl_core.config.grid import Grid, pack
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
+from oa_rl_core.config.world_files.loading import load_world
 from oa_rl_core.errors import InputError
-from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.training.compiled_loop import CompiledLoop
 from oa_rl_core.training.python_loop import PythonLoop
 from oa_rl_core.worlds.checks import check_world
-from oa_rl_core.worlds.dealer import episode_world
-from oa_rl_core.worlds.floor import gap_at
-from oa_rl_core.worlds.loading import load_world
+from oa_rl_core.worlds.clearance_grid import gap_at
+from oa_rl_core.worlds.sampler import episode_world
 
 SETTINGS = {"resolution": 0.1, "origin": [0, 0, 0], "negate": 0, "free_thresh": 0.196}
 

@@ -11,11 +11,11 @@ from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN, count_goal_pixels, fill_state, goal_strip, sector_ranges
-from oa_rl_core.perception.bearing import bearing_strip
 from oa_rl_core.perception.blob import goal_blob, pick_colour
 from oa_rl_core.perception.edges import strip_edges
+from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.simulation.camera import paint
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
 
 HALF_DEGREE = math.radians(0.5)

@@ -8,26 +8,30 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import build_agent, follower, going_on_from
+from oa_rl_core.learning.learners import build_agent, fine_tuning_config, greedy_agent
 from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.learning.qlambda.fitting import Mirror, fill_returns
+from oa_rl_core.learning.qlambda.network import StateHistory
+from oa_rl_core.learning.qlambda.replay import (
+    CONTINUES,
+    TERMINAL,
+    TRUNCATED,
+    ReplayBuffer,
+    Transitions,
+)
 from oa_rl_core.learning.resizing import state_map
-from oa_rl_core.qlambda.mirror import Mirror
-from oa_rl_core.qlambda.recall import Recall
-from oa_rl_core.qlambda.returns import fill_returns
-from oa_rl_core.qlambda.store import CUT_SHORT, GOES_ON, TERMINAL, Steps, Store
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
-from oa_rl_core.training.job import Job, play
+from oa_rl_core.training.job import EvaluationJob, Job, evaluation_config, play
 from oa_rl_core.training.python_loop import PythonLoop
 
 
 def steps_of(numbers, ending, rewards=None):
     states = np.array(numbers, np.float32)[:, None]
-    endings = np.array([GOES_ON] * (len(numbers) - 1) + [ending], np.int8)
+    endings = np.array([CONTINUES] * (len(numbers) - 1) + [ending], np.int8)
     rewards = np.zeros(len(numbers), np.float32) if rewards is None else rewards
-    return Steps(states, np.zeros(len(numbers), np.int64), rewards, states + 1, endings)
+    return Transitions(states, np.zeros(len(numbers), np.int64), rewards, states + 1, endings)
 
 
 def greedy_success(policy, **task):
@@ -46,13 +50,13 @@ def test_it_learns_the_thesis_s_task_in_150_episodes(learned):
     assert greedy_success(learned) >= 96
 
 
-@pytest.mark.parametrize("ending", [TERMINAL, CUT_SHORT])
+@pytest.mark.parametrize("ending", [TERMINAL, TRUNCATED])
 def test_returns_are_the_weighted_mean_of_n_step_returns(ending):
     rewards, values = np.random.default_rng(0).normal(size=(2, 7)).astype(np.float32)
     gamma, decay, returns = 0.9, 0.6, np.zeros(14, np.float32)
-    twice = Steps._make(np.concatenate([c, c]) for c in steps_of(range(7), ending, rewards))
+    twice = Transitions._make(np.concatenate([c, c]) for c in steps_of(range(7), ending, rewards))
     fill_returns(twice, np.tile(values, 2), gamma, decay, returns)
-    values[-1] *= ending == CUT_SHORT
+    values[-1] *= ending == TRUNCATED
     for t in range(7):
         n_step = [
             sum(gamma**k * rewards[t + k] for k in range(n)) + gamma**n * values[t + n - 1]
@@ -63,12 +67,12 @@ def test_returns_are_the_weighted_mean_of_n_step_returns(ending):
 
 
 def test_a_full_store_keeps_the_newest_and_never_joins_two_episodes():
-    store = Store(10, 1)
+    buffer = ReplayBuffer(10, 1)
     for first in (0, 100, 200, 300):
-        store.add(steps_of(range(first, first + 4), TERMINAL))
-    drawn = store.draw(200, 3, np.random.default_rng(0))
+        buffer.add(steps_of(range(first, first + 4), TERMINAL))
+    drawn = buffer.sample(200, 3, np.random.default_rng(0))
     assert set(drawn.states[:, 0]) == {102, 103, *range(200, 204), *range(300, 304)}
-    goes_on = np.flatnonzero(drawn.endings == GOES_ON)
+    goes_on = np.flatnonzero(drawn.endings == CONTINUES)
     np.testing.assert_array_equal(drawn.states[goes_on + 1], drawn.next_states[goes_on])
 
 
@@ -80,7 +84,7 @@ def test_a_time_out_is_bootstrapped_and_not_punished():
         agent.end_episode(outcome)
     snapshot = agent.save()
     assert snapshot["store.rewards"].tolist() == [0, -1]
-    assert snapshot["store.endings"].tolist() == [CUT_SHORT, TERMINAL]
+    assert snapshot["store.endings"].tolist() == [TRUNCATED, TERMINAL]
 
 
 def test_passing_close_costs_a_little():
@@ -106,14 +110,16 @@ def test_the_mirror_image_is_what_the_mirrored_world_shows():
     poses = [p for p in free_poses(config, np.random.default_rng(1), 40, True) if p.x < 0.5]
     ours, theirs = (np.array([state_in(side, pose) for pose in poses]) for side in (1, -1))
     actions = np.arange(len(poses)) % 6
-    Mirror(config).reflect(steps := Steps(ours, actions, None, ours.copy(), None), slice(None))
+    Mirror(config).reflect(
+        steps := Transitions(ours, actions, None, ours.copy(), None), slice(None)
+    )
     np.testing.assert_allclose(steps.states, theirs, atol=1e-5)
     assert steps.actions[:6].tolist() == [0, 2, 1, 3, 5, 4]
 
 
 def test_a_lopsided_table_is_not_mirrored():
     states = np.arange(24, dtype=np.float32)[None]
-    steps = Steps(states.copy(), np.array([1]), None, states.copy(), None)
+    steps = Transitions(states.copy(), np.array([1]), None, states.copy(), None)
     Mirror(load_config(actions=2)).reflect(steps, slice(None))
     assert (steps.states.tolist(), steps.actions.tolist()) == (states.tolist(), [1])
 
@@ -160,14 +166,14 @@ def test_weights_are_copied_only_within_a_learner(learned):
 def test_a_policy_with_a_tensor_missing_is_refused(learned):
     tensors = {name: array for name, array in learned.tensors.items() if name != "second.bias"}
     with pytest.raises(InputError, match="do not match"):
-        follower(load_config(), dataclasses.replace(learned, tensors=tensors))
+        greedy_agent(load_config(), dataclasses.replace(learned, tensors=tensors))
 
 
 def test_recall_holds_fading_averages_of_one_episode():
-    recall = Recall(np.array([0.5], np.float32))
+    recall = StateHistory(np.array([0.5], np.float32))
     first, second = np.array([[1, 0], [0, 4]], np.float32)
-    assert recall.take_in(first).tolist() == [[1, 0], [1, 0]]
-    assert recall.after(second).tolist() == recall.take_in(second).tolist() == [[0, 4], [0.5, 2]]
+    assert recall.record(first).tolist() == [[1, 0], [1, 0]]
+    assert recall.after(second).tolist() == recall.record(second).tolist() == [[0, 4], [0.5, 2]]
     recall.clear()
     assert recall.after(first).tolist() == [[1, 0], [1, 0]]
 
@@ -182,7 +188,7 @@ def test_the_shipped_policy_has_its_config_s_task_and_crosses_unseen_worlds():
 @pytest.mark.parametrize("file", ["pioneer3dx", ROOT / "tests/data/pioneer3dx.safetensors"])
 def test_going_on_gently_keeps_what_was_learned(file):
     policy = load_policy(file)
-    config = going_on_from(evaluation_config(policy, episodes=20), file)
+    config = fine_tuning_config(evaluation_config(policy, episodes=20), file)
     play(Job(config, agent := build_agent(config, policy)))
     assert agent.policy().episodes == policy.episodes + 20
     assert greedy_success(agent.policy()) > 90

@@ -12,15 +12,15 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
-from oa_rl_core.simulation.plant import advance, build_plant
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.streams import Stream, below, seed_streams, uniform
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.task.rules import Outcome, build_referee, judge
+from oa_rl_core.task.physics import advance, build_physics
+from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
 from oa_rl_core.training.compiled_loop import CompiledLoop
 from oa_rl_core.training.python_loop import PythonLoop
-from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.sampler import episode_world
 
 
 def test_given_starts_follow_the_streams_draw_by_draw():
@@ -78,15 +78,15 @@ def test_random_worlds_differ_and_bar_the_straight_way():
 
 def can_be_driven(task, start):
     """Search the robot's own actions, with its gate and its sluggishness."""
-    plant, referee = build_plant(task), build_referee(task)
-    drivetrain, seen = plant.drivetrain, set()
+    physics, rules = build_physics(task), build_rules(task)
+    drivetrain, seen = physics.drivetrain, set()
     frontier = [(0.0, 0, start, drivetrain.commands.tolist(), drivetrain.velocity.tolist())]
     while frontier:
         _, steps, pose, commands, velocity = heapq.heappop(frontier)
         for powers in task.actions:
             drivetrain.commands[:], drivetrain.velocity[:] = commands, velocity
-            end, bumped = advance(plant, pose, *task.robot.velocity(*powers))
-            outcome = judge(referee, plant.scene, end, bumped, steps + 1)[0]
+            end, bumped = advance(physics, pose, *task.robot.velocity(*powers))
+            outcome = outcome_and_reward(rules, physics.scene, end, bumped, steps + 1)[0]
             if outcome == Outcome.GOAL:
                 return True
             cell = round(end.x / 0.06), round(end.y / 0.06), round(end.heading / 0.2)

@@ -15,8 +15,8 @@ from oa_rl_core.perception.blob import goal_blob, pick_colour, sight
 from oa_rl_core.perception.goal import colour_mask, count_columns
 from oa_rl_core.perception.images import as_seen_by, decode
 from oa_rl_core.perception.mounting import Scan, mounted, policy_sectors
-from oa_rl_core.robot.arrival import has_arrived
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.safety.arrival import has_arrived
+from oa_rl_core.task.embedded import EmbeddedSimulator
 
 TASK = TaskConfig(robot="pioneer3dx")
 CAMERA, GOAL = TASK.robot.camera, GoalObject()

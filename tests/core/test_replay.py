@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from oa_rl_core.config.run import load_config
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.task.rules import Outcome
 
 

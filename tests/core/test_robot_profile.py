@@ -7,7 +7,7 @@ import pytest
 
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.task.embedded import EmbeddedSimulator
 
 TASK = TaskConfig(robot="pioneer3dx")
 ROBOT = TASK.robot

@@ -12,7 +12,7 @@ from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import THESIS_POWERS, TaskConfig
 from oa_rl_core.errors import InputError
-from oa_rl_core.learning.learners import build_agent, own_follower
+from oa_rl_core.learning.learners import build_agent, greedy_in_own_task
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.measures import percent
 from oa_rl_core.studies.abstraction.trials import misleading
@@ -53,7 +53,7 @@ def test_few_rules_score_within_three_points_of_their_network(network, rules):
 
 
 def test_driving_plays_an_evaluations_episodes_and_the_values_agree(rules):
-    agent = own_follower(rules)
+    agent = greedy_in_own_task(rules)
     driven = drive([rules.task], agent.act, 50, 3)
     assert percent(driven.outcomes) == goal_pct(rules, 50, 3)
     assert np.sum(driven.steps_left == 1) == 50
@@ -128,7 +128,7 @@ def test_inconsistent_rules_are_refused(rules, name, damage):
 
 def test_a_state_of_another_size_is_refused(rules):
     with pytest.raises(InputError, match="24 values"):
-        own_follower(rules).act(np.zeros(5, np.float32))
+        greedy_in_own_task(rules).act(np.zeros(5, np.float32))
 
 
 def test_rules_guide_more_actions_and_other_sensors_in_a_new_world(rules):

@@ -10,8 +10,8 @@ from torch.nn.utils import parameters_to_vector
 from benchmarks.autograd_agent import AutogradAgent
 from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError, RunError
-from oa_rl_core.learning.forward import activate, q_value, tanh
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
+from oa_rl_core.learning.sarsa.forward import activate, q_value, tanh
 from oa_rl_core.learning.schedule import rate_after
 from oa_rl_core.learning.weights import as_arrays
 from oa_rl_core.task.rules import Outcome
@@ -35,7 +35,7 @@ def test_tanh_is_accurate():
 
 def test_the_network_is_the_thesis_s():
     agent = SarsaAgent(load_config(actions=3))
-    network, view = agent.network, agent.mind.learner.network
+    network, view = agent.network, agent.sarsa.learner.network
     assert weights(agent).size == 25 * 24 + 25 * 3
     assert -1 < weights(agent).min() < -0.98
     assert 0.98 < weights(agent).max() < 1
@@ -96,15 +96,15 @@ def test_traces_match_the_forward_view(gamma, decay):
 
 
 def test_alpha_and_epsilon_follow_their_schedules():
-    mind = SarsaAgent(load_config(sarsa={"epsilon": {"start": 0.3}})).mind
+    sarsa = SarsaAgent(load_config(sarsa={"epsilon": {"start": 0.3}})).sarsa
     episodes = (0, 9, 10, 25, 1400, 7000)
-    assert [rate_after(mind.alpha, n) for n in episodes] == pytest.approx(
+    assert [rate_after(sarsa.alpha, n) for n in episodes] == pytest.approx(
         [0.15, 0.15, 0.149, 0.148, 0.01, 0.01]
     )
-    assert [rate_after(mind.epsilon, n) for n in episodes] == pytest.approx(
+    assert [rate_after(sarsa.epsilon, n) for n in episodes] == pytest.approx(
         [0.3, 0.3, 0.295, 0.29, 0.1, 0.1]
     )
-    assert rate_after(SarsaAgent(load_config(sarsa={"alpha": 0.002})).mind.alpha, 500) == 0.002
+    assert rate_after(SarsaAgent(load_config(sarsa={"alpha": 0.002})).sarsa.alpha, 500) == 0.002
 
 
 def test_ties_go_to_the_lowest_action_and_a_tenth_of_actions_explore():

@@ -14,9 +14,9 @@ from support import CASES, footprint
 
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.config.world_files.loading import load_world
+from oa_rl_core.config.world_files.sdf import geometry, meshes, obstacles
 from oa_rl_core.errors import InputError
-from oa_rl_core.worlds.loading import load_world
-from oa_rl_core.worlds.sdf import geometry, meshes, obstacles
 
 LASER = 0.3  # The default robot's. With its camera it is 0.55 m high.
 

@@ -9,8 +9,8 @@ from sdf_text import BOX, POST, include, link, mesh, model, pose, write, write_m
 
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import Box, Cylinder
+from oa_rl_core.config.world_files.loading import load_world
 from oa_rl_core.errors import InputError
-from oa_rl_core.worlds.loading import load_world
 
 EXPECTED = Box(at=(3, 4), size=(2, 1), yaw=90, height=1)
 QUARTER, HALF_ROOT = math.pi / 2, math.sqrt(0.5)

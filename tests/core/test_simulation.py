@@ -14,9 +14,9 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, along_arc
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.streams import seed_streams
-from oa_rl_core.task.arena import build_arena, sense
+from oa_rl_core.task.compiled_step import build_simulation, sense
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
 
 
@@ -147,10 +147,14 @@ def test_the_camera_matches_tracing_every_pixel(task):
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_the_compiled_shortcut_equals_the_full_scan_and_image(task):
-    arena, simulator, streams = build_arena(task), EmbeddedSimulator(task), seed_streams(0)
+    simulation, simulator, streams = (
+        build_simulation(task),
+        EmbeddedSimulator(task),
+        seed_streams(0),
+    )
     state, rng = np.zeros(task.perception.state_size, np.float32), np.random.default_rng(3)
     for pose in [*free_poses(task, rng, 300), *free_poses(task, rng, 300, facing_goal=True)]:
-        sense(arena, pose, (0.1, 0.2), streams, state)
+        sense(simulation, pose, (0.1, 0.2), streams, state)
         np.testing.assert_array_equal(state, perceive(task, simulator.reset(pose), (0.1, 0.2)))
 
 

@@ -111,9 +111,9 @@ def experiment(name, *trials):
 )
 def test_a_source_is_charged_as_in_the_thesis(episodes, source, initial, final):
     a, b = trial(0, episodes, source), trial(0, episodes)
-    assert facing_episodes(a, b, "initial", charged=True) == initial
-    assert facing_episodes(a, b, "final", charged=True) == final
-    assert facing_episodes(a, b, "initial", charged=False) == (100, 100)
+    assert facing_episodes(a, b, "initial", plus_episodes=True) == initial
+    assert facing_episodes(a, b, "final", plus_episodes=True) == final
+    assert facing_episodes(a, b, "initial", plus_episodes=False) == (100, 100)
 
 
 def test_a_charged_comparison_reads_the_window_that_ends_at_the_facing_episode():

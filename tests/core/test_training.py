@@ -4,9 +4,9 @@ from support import MIXED_WORLD, train
 
 from oa_rl_core.config.run import load_config
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.runs.measures import summarise
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.training.compiled_loop import CompiledLoop
 from oa_rl_core.training.python_loop import PythonLoop
 

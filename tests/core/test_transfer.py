@@ -12,8 +12,8 @@ from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.reuse import source_probability
-from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.learning.source_task import source_actions
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
+from oa_rl_core.learning.transfer import source_actions
 from oa_rl_core.training.compiled_loop import CompiledLoop
 
 
@@ -82,7 +82,7 @@ def test_a_source_that_does_not_fit_is_refused(settings, message):
 def test_alpha_restarts_or_goes_on_from_the_source_s(schedules, alpha):
     config = load_config(transfer="pt", policy_transfer={"schedules": schedules})
     agent = SarsaAgent(config, dataclasses.replace(source_policy(), episodes=900))
-    assert agent.mind.alpha.start == pytest.approx(alpha)
+    assert agent.sarsa.alpha.start == pytest.approx(alpha)
 
 
 def test_a_transfer_never_falls_back_to_random_weights():
@@ -99,7 +99,7 @@ def test_a_transfer_never_falls_back_to_random_weights():
 )
 def test_the_selection_rules(rule, at_first, later):
     config = load_config(transfer="pr", policy_reuse={"rule": rule})
-    reuse = SarsaAgent(config, source_policy()).tally
+    reuse = SarsaAgent(config, source_policy()).reuse
     assert source_probability(reuse) == at_first
     reuse.episodes[:], reuse.goals[:] = (98, 98), (39, 79)
     assert source_probability(reuse) == pytest.approx(later)
@@ -108,19 +108,19 @@ def test_the_selection_rules(rule, at_first, later):
 def test_the_source_drives_whole_episodes_and_only_the_target_learns(trained):
     config, source = load_config(actions=6, transfer="pr"), load_policy(trained.source)
     agent = SarsaAgent(config, source)
-    frozen = agent.mind.source.weights.flat.copy()
+    frozen = agent.sarsa.source.weights.flat.copy()
     episodes = CompiledLoop(config, agent).play(400)
     assert 0.3 < episodes.by_source.mean() < 0.7
     assert episodes.actions[episodes.by_source].max() == 2
     assert episodes.actions[~episodes.by_source].max() == 5
-    assert agent.tally.episodes.tolist() == np.bincount(episodes.by_source).tolist()
-    np.testing.assert_array_equal(agent.mind.source.weights.flat, frozen)
+    assert agent.reuse.episodes.tolist() == np.bincount(episodes.by_source).tolist()
+    np.testing.assert_array_equal(agent.sarsa.source.weights.flat, frozen)
 
 
 def test_under_the_source_the_target_bootstraps_from_its_own_value():
     config = load_config(actions=3, transfer="pr", sarsa={"epsilon": 0, "alpha": 0.1})
     agent, states = SarsaAgent(config, source_policy()), np.eye(24, dtype=np.float32)[:2]
-    agent.tally.episodes[0] = 10**9
+    agent.reuse.episodes[0] = 10**9
     values = agent.network(torch.from_numpy(states)).detach().numpy()
     bias = agent.policy().tensors["output_bias"]
     first, second = map(agent.act, states)

@@ -16,16 +16,15 @@ from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.simulation.clear_path import has_clear_path
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.simulation.scene import build_scene
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.task.rules import Outcome, build_referee, judge
+from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
 from oa_rl_core.task.shaping import ProgressReward
-from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
-from oa_rl_core.training.job import Job, play
+from oa_rl_core.training.job import EvaluationJob, Job, evaluation_config, play
 from oa_rl_core.worlds.checks import check_world
-from oa_rl_core.worlds.dealer import episode_world
-from oa_rl_core.worlds.floor import gap_at
+from oa_rl_core.worlds.clearance_grid import gap_at
+from oa_rl_core.worlds.sampler import episode_world
 
 
 def walls(*corners, closed=True):
@@ -80,7 +79,9 @@ def test_the_goal_counts_only_through_a_gap_that_the_robot_fits(opening, outcome
     ]
     task = TaskConfig(world={"obstacles": halves, "goal": {"at": [0, 0]}, "starts": [[3, 0]]})
     pose = Pose(0.9, 0.0, math.pi)
-    assert judge(build_referee(task), build_scene(task.world), pose, False, 1)[0] == outcome
+    assert (
+        outcome_and_reward(build_rules(task), build_scene(task.world), pose, False, 1)[0] == outcome
+    )
 
 
 @pytest.mark.parametrize("through_readings", [False, True])

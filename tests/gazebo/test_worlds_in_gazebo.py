@@ -10,8 +10,8 @@ from support import outside_world
 
 from oa_rl_core.config.grid import pack
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.simulation.interface import Episode
+from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_gazebo.simulator import GazeboSimulator
 

@@ -42,7 +42,7 @@ def test_status_strips_and_bumper_survive_their_messages():
 
 
 def test_messages_are_joined_by_stamp_whatever_their_order():
-    from oa_rl_nodes.gather import StampJoiner
+    from oa_rl_nodes.base_node import StampJoiner
     from oa_rl_nodes.messages import command_message, stamp_at
 
     joined = []

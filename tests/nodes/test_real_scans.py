@@ -15,7 +15,7 @@ from oa_rl.plans import Plan
 from oa_rl_core.config.driver import LaserMounting, load_driver
 from oa_rl_core.config.run import load_config
 from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.robot.gate import SafetyGate
+from oa_rl_core.safety.gate import SafetyGate
 from oa_rl_core.simulation.interface import View
 
 LOGS = ["freiburg-101", "belgioioso"]
@@ -68,8 +68,8 @@ def test_every_scan_in_every_encoding_matches_an_independent_calculation(name):
     from std_msgs.msg import Header
 
     from oa_rl_nodes import topics
+    from oa_rl_nodes.base_node import KEPT
     from oa_rl_nodes.messages import scan_message
-    from oa_rl_nodes.shell import KEPT
 
     scans, graph = scans_in(log), Graph(Plan(load_config(), View()))
     assert len(scans) > 250

@@ -11,10 +11,10 @@ from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.learning.learners import own_follower
+from oa_rl_core.files import write_atomically
+from oa_rl_core.learning.learners import greedy_in_own_task
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.reports.rules_page import write_rules_page
-from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.runs.measures import percent
 from oa_rl_core.runs.progress import to_stderr
 
@@ -26,7 +26,7 @@ def _load_sources(runs: list[str]) -> list[Policy]:
     sources = [load_policy(run) for run in runs]
     for run, source in zip(runs, sources, strict=True):
         with naming(run):
-            own_follower(source)
+            greedy_in_own_task(source)
             distillation.check_alike(sources[0], source)
     return sources
 

@@ -17,8 +17,8 @@ from oa_rl.processes import run_graph
 from oa_rl.simulators import open_simulator
 from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import InputError, RunError
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.runs.measures import summarise
 from oa_rl_core.runs.progress import show_progress, to_stderr
 from oa_rl_core.signals import interrupt_once
@@ -71,7 +71,7 @@ def _learn(options: Options, through_ros: bool, make_plan: Callable[[], Plan]) -
 def evaluate(options: Options) -> dict[str, Any]:
     with interrupt_once():
         plan = plan_evaluation(options)
-        from oa_rl_core.training.evaluation import EvaluationJob
+        from oa_rl_core.training.job import EvaluationJob
 
         return _play(
             plan,

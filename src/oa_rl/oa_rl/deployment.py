@@ -19,7 +19,7 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.robot.gate import AGENT, DEADLINES
+from oa_rl_core.safety.gate import AGENT, DEADLINES
 
 _UNENDING = 1_000_000
 
@@ -82,7 +82,7 @@ def _plan_on_driver(flags: Options, is_simulated: bool) -> Plan:
 
 def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Plan, str]:
     """Return the plan, and the robot's namespace."""
-    from oa_rl_core.learning.learners import going_on_from
+    from oa_rl_core.learning.learners import fine_tuning_config
     from oa_rl_core.training.run import prepare_run
     from oa_rl_nodes.driver_link import bumper_topic
 
@@ -99,7 +99,7 @@ def plan_deployment(options: Options, say: Callable[[str], object]) -> tuple[Pla
     config = _with_real_goal(plan.config, plan.driver).with_changes(sim="robot")
     if not own.learn:
         return plan._replace(config=config), namespace
-    config = going_on_from(config, plan.policy)
+    config = fine_tuning_config(config, plan.policy)
     return with_bag(plan._replace(config=config, folder=prepare_run(config, out, say))), namespace
 
 

@@ -11,7 +11,7 @@ import yaml
 
 from oa_rl.plans import Plan
 from oa_rl_core.config.files import DATA
-from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.files import write_atomically
 
 AGENT = "control_agent"
 PATIENCE = 120.0  # Seconds without a message, after which the agent gives a simulation up.

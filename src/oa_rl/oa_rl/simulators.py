@@ -2,8 +2,8 @@
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError
-from oa_rl_core.simulation.embedded import EmbeddedSimulator
 from oa_rl_core.simulation.interface import Simulator, View
+from oa_rl_core.task.embedded import EmbeddedSimulator
 
 
 def check_simulator(config: RunConfig, view: View) -> None:
@@ -33,7 +33,7 @@ def open_simulator(config: RunConfig, view: View) -> Simulator:
 
 
 def main() -> None:
-    from oa_rl_nodes.shell import run_node
+    from oa_rl_nodes.base_node import run_node
     from oa_rl_nodes.simulator import SimulatorNode
 
     run_node(lambda: SimulatorNode(open_simulator))

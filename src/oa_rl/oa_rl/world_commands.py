@@ -8,8 +8,8 @@ from oa_rl.cli.common import Printed
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import write_atomically
 from oa_rl_core.reports.maps import world_figure
-from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.places import sampled_distances
 

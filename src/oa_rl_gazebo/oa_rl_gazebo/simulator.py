@@ -14,11 +14,10 @@ from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.drivetrain import respond
-from oa_rl_core.simulation.interface import Episode, Readings, View, check_velocity
+from oa_rl_core.simulation.interface import Episode, Pacer, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
-from oa_rl_core.simulation.pacing import Pacer
-from oa_rl_core.simulation.plant import gate_would_stop, without_gate
-from oa_rl_core.simulation.stage import Stage
+from oa_rl_core.task.episode_setup import EpisodeSetup
+from oa_rl_core.task.physics import gate_would_stop, without_gate
 from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
 from oa_rl_gazebo.map_mesh import map_stl
@@ -48,9 +47,9 @@ class GazeboSimulator:
         self._physics_step = task.rules.decision_period / timing.physics_steps
         self._pacer = Pacer(0.0)
         self._patience = PATIENCE + view.seconds_for(task.rules.decision_period)
-        self._stage = Stage(task, seed, timing.physics_steps)
-        self._plant = self._stage.plant
-        self._movers = Movers(self._gz, self._stage.dealer) if task.world.changes else None
+        self._setup = EpisodeSetup(task, seed, timing.physics_steps)
+        self._physics = self._setup.physics
+        self._movers = Movers(self._gz, self._setup.sampler) if task.world.changes else None
         self._needs_moving = False
         self._beams = build_beams(task.robot.laser)
         self._command = (0.0, 0.0)
@@ -80,11 +79,11 @@ class GazeboSimulator:
             self._wait_for_renderer()
             self._parts = parts.pop_all()
         self._pacer = Pacer(view.speed)
-        gate_would_stop(self._plant, self._pose(), 0.0, 0.0)  # Compiles, outside of any step.
+        gate_would_stop(self._physics, self._pose(), 0.0, 0.0)  # Compiles, outside of any step.
 
     def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
         self._teleport, self._command, self._gate_stopped = pose, (0.0, 0.0), False
-        self._stage.set_for(episode)
+        self._setup.begin_episode(episode)
         self._needs_moving = True
         self._server.run(self._physics_steps, self._patience)
         self._teleport, self._reset_at = None, self._now
@@ -97,7 +96,7 @@ class GazeboSimulator:
         return self._read()
 
     def switch_off_gate_rule(self) -> None:
-        self._plant = without_gate(self._plant)
+        self._physics = without_gate(self._physics)
 
     def close(self) -> None:
         with deferred_signals():
@@ -132,9 +131,9 @@ class GazeboSimulator:
             x, y, heading = self._teleport
             pose = self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading)
             self._model.set_world_pose_cmd(ecm, pose)
-        elif self._plant.sweep.is_on and any(self._command):
-            self._gate_stopped |= gate_would_stop(self._plant, self._pose(), *self._command)
-        rates = self._robot.wheel_rates(*respond(self._plant.drivetrain, *self._command))
+        elif self._physics.stopping.is_on and any(self._command):
+            self._gate_stopped |= gate_would_stop(self._physics, self._pose(), *self._command)
+        rates = self._robot.wheel_rates(*respond(self._physics.drivetrain, *self._command))
         for joint, rate in zip(self._joints, rates, strict=True):
             joint.set_velocity(ecm, [rate])
 
@@ -153,7 +152,7 @@ class GazeboSimulator:
             raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {PATIENCE:.0f} s")
         scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
         ranges = np.array(scan.ranges, np.float32)
-        add_noise(self._beams, ranges, self._stage.dealer.streams)
+        add_noise(self._beams, ranges, self._setup.sampler.streams)
         return Readings(
             self._pose(),
             self._gate_stopped or self._inbox.last_bump > self._reset_at,

@@ -19,8 +19,8 @@ from oa_rl_core.config.world import (
 from oa_rl_core.description.markup import document, group, leaves, tag
 from oa_rl_core.description.pioneer import Rgb, Solid, fence, rgba
 from oa_rl_core.simulation.drivetrain import ticks_in
-from oa_rl_core.worlds.dealer import episode_world
-from oa_rl_core.worlds.floor import extent
+from oa_rl_core.worlds.clearance_grid import extent
+from oa_rl_core.worlds.sampler import episode_world
 from oa_rl_core.worlds.scatter import shape_pool
 from oa_rl_gazebo.robot_sdf import GRIP, robot_model
 from oa_rl_gazebo.sdf_parts import Layer, collision, material, surface, visual
@@ -95,7 +95,7 @@ def _static_model(name: str, parts: list[Element], at: Sequence[float] = (0, 0, 
 
 
 def _ground(world: World) -> Element:
-    side = 2 * float(abs(extent(world)).max() + world.changes * world.longest_way) + 60
+    side = 2 * float(abs(extent(world)).max() + world.changes * world.longest_path) + 60
     plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
     looks = material(GROUND_RGB), *leaves(visibility_flags=Layer.GROUND.value)
     parts = [

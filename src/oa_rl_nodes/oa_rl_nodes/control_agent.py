@@ -15,21 +15,20 @@ from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.perception import fill_state
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.progress import show_progress
-from oa_rl_core.task.arena import AT_REST
+from oa_rl_core.task.compiled_step import AT_REST
+from oa_rl_core.task.episodes import close_episode, empty_episodes, record_pose, record_step
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.task.shaping import ProgressReward
-from oa_rl_core.training.episodes import blank_episodes, close_episode, note_pose, note_step
-from oa_rl_core.training.evaluation import EvaluationJob
-from oa_rl_core.training.job import Job
+from oa_rl_core.training.job import EvaluationJob, Job
 from oa_rl_core.training.recording import TrainingJob
 from oa_rl_nodes import topics
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.messages import Status, command_message, read_status, read_strip
-from oa_rl_nodes.shell import Shell, run_node
 
 _READINGS = [topics.SECTORS, topics.GOAL_STRIPS]
 
 
-class ControlAgent(Shell):
+class ControlAgent(BaseNode):
     """Plays a job's episodes, one decision for each status, and ends when they have been played."""
 
     def __init__(self) -> None:
@@ -37,7 +36,7 @@ class ControlAgent(Shell):
         self._prints_result = self.setting("prints_result", True, "Log the result at the end.")
         self._job = self._load_job()
         self._config, self.is_done = self._job.config, not self._job.remaining
-        self._record = blank_episodes(1, self._config.rules.max_steps)
+        self._record = empty_episodes(1, self._config.rules.max_steps)
         self._action, self._progress = 0, ProgressReward(self._config)
         self._expected: tuple[int, int] | None = None  # The episode and step that come next.
         self._newest: dict[str, Any] = {}
@@ -91,12 +90,12 @@ class ControlAgent(Shell):
                 return
         state = self._state(sectors, strips, status)
         if status.step == 0:
-            self._record = blank_episodes(1, self._config.rules.max_steps)
-            note_pose(self._record, 0, status.pose)
+            self._record = empty_episodes(1, self._config.rules.max_steps)
+            record_pose(self._record, 0, status.pose)
             self._progress.begin_episode(status.episode - 1, status.pose)
         else:
             agent.observe(status.reward + self._progress.after_moving_to(status.pose), state)
-            note_step(self._record, 0, self._action, status.reward, status.pose)
+            record_step(self._record, 0, self._action, status.reward, status.pose)
         if status.outcome == Outcome.RUNNING:
             self._act(state, report)
             self._expected = status.episode, status.step + 1

@@ -11,9 +11,9 @@ from rclpy.duration import Duration
 
 from oa_rl_core.config.driver import Bumper, Driver
 from oa_rl_core.errors import InputError
-from oa_rl_core.robot.gate import Stop
+from oa_rl_core.safety.gate import Stop
+from oa_rl_nodes.base_node import BaseNode
 from oa_rl_nodes.messages import command_message
-from oa_rl_nodes.shell import Shell
 from oa_rl_nodes.topics import Topic
 
 LONGEST_TIMEOUT = 1.0  # Seconds. Only the driver can stop the robot if the gate dies.
@@ -44,7 +44,7 @@ def command_topic(driver: Driver) -> Topic:
 
 
 class DriverLink:
-    def __init__(self, node: Shell, driver: Driver) -> None:
+    def __init__(self, node: BaseNode, driver: Driver) -> None:
         self._node, self._driver = node, driver
         self._publisher = node.publisher_of(command_topic(driver))
         self._timeout, self._answered_at = driver.command_timeout.seconds, 0.0

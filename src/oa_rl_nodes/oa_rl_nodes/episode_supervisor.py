@@ -8,12 +8,13 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
-from oa_rl_core.perception.bearing import bearing_strip
+from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.simulation.scene import build_scene
-from oa_rl_core.task.rules import Outcome, build_referee, judge
+from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
 from oa_rl_core.worlds.checks import check_world
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal, furnish
+from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, place_obstacles, sample_episode
 from oa_rl_nodes import topics
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.messages import (
     MAP_FRAME,
     Status,
@@ -23,17 +24,16 @@ from oa_rl_nodes.messages import (
     strips_message,
     write_pose,
 )
-from oa_rl_nodes.shell import Shell, run_node
 
 
-class EpisodeSupervisor(Shell):
+class EpisodeSupervisor(BaseNode):
     def __init__(self) -> None:
         super().__init__("episode_supervisor")
         config = self.run_config()
         check_world(config)
         self._scene = build_scene(config.world)
-        self._dealer = build_dealer(config, config.seed)
-        self._referee = build_referee(config, self._dealer.goal)
+        self._sampler = build_sampler(config, config.seed)
+        self._rules = build_rules(config, self._sampler.goal)
         self._episode = self.setting("first_episode", 0, "How many episodes of the run are over.")
         self._steps = 0
         self._send_status = self.sender(topics.EPISODE_STATUS)
@@ -51,19 +51,19 @@ class EpisodeSupervisor(Shell):
 
     def _start_episode(self, header: Header) -> None:
         start = PoseStamped(header=header)
-        write_pose(start.pose, deal(self._dealer, self._episode, UNTIL_IT_FITS))
-        furnish(self._scene, self._dealer)
+        write_pose(start.pose, sample_episode(self._sampler, self._episode, UNTIL_IT_FITS))
+        place_obstacles(self._scene, self._sampler)
         self._episode, self._steps = self._episode + 1, 0
         self._resets.publish(start)
 
     def _supervise(self, bumper: Range, odometry: Odometry) -> None:
         pose, outcome, reward = read_pose(odometry.pose.pose), Outcome.RUNNING.value, 0.0
         if self._steps:
-            outcome, reward = judge(
-                self._referee, self._scene, pose, read_bumped(bumper), self._steps
+            outcome, reward = outcome_and_reward(
+                self._rules, self._scene, pose, read_bumped(bumper), self._steps
             )
         if self._send_strips:
-            strip = bearing_strip(pose, self._dealer.goal, self._strips)
+            strip = bearing_strip(pose, self._sampler.goal, self._strips)
             self._send_strips(strips_message(odometry.header, strip, self._strips))
         status = Status(self._episode, self._steps, Outcome(outcome), reward, pose)
         self._send_status(status_message(odometry.header.stamp, status))

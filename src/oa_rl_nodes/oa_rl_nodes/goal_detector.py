@@ -13,11 +13,11 @@ from oa_rl_core.perception.blob import goal_blob, sight
 from oa_rl_core.perception.goal import colour_mask, count_columns
 from oa_rl_core.perception.images import as_seen_by, calibrated_field_of_view, decode
 from oa_rl_nodes import topics
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.messages import image_message, sighting_message, strips_message
-from oa_rl_nodes.shell import Shell, run_node
 
 
-class GoalDetector(Shell):
+class GoalDetector(BaseNode):
     def __init__(self) -> None:
         super().__init__("goal_detector")
         cv2.setNumThreads(0)  # Its idle threads spin, and take a core from the other nodes.

@@ -9,11 +9,11 @@ from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.errors import InputError
 from oa_rl_core.perception.mounting import mounted, policy_sectors
 from oa_rl_nodes import topics
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.messages import LASER_FRAME, scan_message
-from oa_rl_nodes.shell import Shell, run_node
 
 
-class LaserDownsampler(Shell):
+class LaserDownsampler(BaseNode):
     def __init__(self) -> None:
         super().__init__("laser_downsampler")
         config, driver = self.run_config(), self.driver()

@@ -18,7 +18,7 @@ from oa_rl_core.config.robot import Laser
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN
 from oa_rl_core.perception.blob import Sighting
-from oa_rl_core.robot.gate import Stop
+from oa_rl_core.safety.gate import Stop
 from oa_rl_core.task.rules import Outcome
 
 MAP_FRAME, BASE_FRAME, LASER_FRAME, CAMERA_FRAME = "map", "base_link", "laser", "camera"

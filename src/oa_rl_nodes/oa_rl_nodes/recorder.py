@@ -20,7 +20,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from oa_rl_core.config.driver import LaserMounting
 from oa_rl_nodes import topics
-from oa_rl_nodes.shell import Shell, run_node
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.tf_broadcaster import FIXED, follow_tree
 from oa_rl_nodes.topics import Kind
 
@@ -43,7 +43,7 @@ def _offered(is_fixed: bool) -> Qos:
     return Qos(*delivery, unlimited, unlimited, QosLiveliness.AUTOMATIC, unlimited, False)
 
 
-class Recorder(Shell):
+class Recorder(BaseNode):
     def __init__(self) -> None:
         super().__init__("recorder")
         robot, driver = self.run_config().robot, self.driver()

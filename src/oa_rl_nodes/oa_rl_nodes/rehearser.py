@@ -15,12 +15,12 @@ from std_srvs.srv import Trigger
 from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.robot.gate import Stop
+from oa_rl_core.safety.gate import Stop
 from oa_rl_core.simulation.scene import build_scene
-from oa_rl_core.task.rules import build_referee, is_near_goal
-from oa_rl_core.worlds.dealer import build_dealer, furnish
+from oa_rl_core.task.rules import build_rules, is_near_goal
+from oa_rl_core.worlds.sampler import build_sampler, place_obstacles
 from oa_rl_nodes import messages, topics
-from oa_rl_nodes.shell import Shell, run_node
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.stand_in_driver import (
     NEXT_EPISODE,
     TRUE_CONTACT,
@@ -34,7 +34,7 @@ _SECONDS_TO_BRAKE = 1.5
 _SECONDS_TO_SETTLE = 0.5  # For readings from the new start to reach every node.
 
 
-class Rehearser(Shell):
+class Rehearser(BaseNode):
     def __init__(self) -> None:
         super().__init__("rehearser")
         self._config = self.run_config()
@@ -69,18 +69,18 @@ class Rehearser(Shell):
 
     def _rehearse(self) -> Iterator[None]:
         """Each `yield` lets messages in."""
-        world, dealer = self._config.world, build_dealer(self._config, self._config.seed)
-        scene, referee = build_scene(world), build_referee(self._config, dealer.goal)
+        world, sampler = self._config.world, build_sampler(self._config, self._config.seed)
+        scene, rules = build_scene(world), build_rules(self._config, sampler.goal)
         for episode in range(self._config.episodes):
-            start = sample_start(world, dealer, episode)
+            start = sample_start(world, sampler, episode)
             deadline = time.monotonic() + self._seconds_to_start
             yield from self._place_robot(episode, deadline)
             yield from self._start_gate(episode, deadline)
             while not (stop := self._gate[1]):
                 yield
-            distance = math.dist(self._pose[:2], dealer.goal)
-            furnish(scene, dealer)
-            arrived = stop.cause == "goal" and is_near_goal(referee, scene, self._pose)
+            distance = math.dist(self._pose[:2], sampler.goal)
+            place_obstacles(scene, sampler)
+            arrived = stop.cause == "goal" and is_near_goal(rules, scene, self._pose)
             yield from _pause(_SECONDS_TO_BRAKE)
             result = {"start": start, "stopped_by": stop.cause, "goal_distance": round(distance, 3)}
             result |= {"contact": self._touched, "success": arrived and not self._touched}

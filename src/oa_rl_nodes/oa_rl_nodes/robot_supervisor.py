@@ -12,19 +12,19 @@ from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception.blob import Sighting
 from oa_rl_core.perception.mounting import mounted
-from oa_rl_core.robot.arrival import has_arrived
-from oa_rl_core.task.rules import Outcome, build_referee
+from oa_rl_core.safety.arrival import has_arrived
+from oa_rl_core.task.rules import Outcome, build_rules
 from oa_rl_nodes import messages, topics
-from oa_rl_nodes.shell import Shell, run_node
+from oa_rl_nodes.base_node import BaseNode, run_node
 
 
-class RobotSupervisor(Shell):
+class RobotSupervisor(BaseNode):
     def __init__(self) -> None:
         super().__init__("robot_supervisor")
         self._config, driver = self.run_config(), self.driver()
         self._mounting = driver.laser if driver else LaserMounting()
         self._laser = self._mounting.position_on(self._config.robot)
-        self._rewards = build_referee(self._config).rewards
+        self._rewards = build_rules(self._config).rewards
         self._episode, self._steps, self._is_running = 0, 0, False
         self._started_at: int | None = None
         self._pose = Pose(0.0, 0.0, 0.0)

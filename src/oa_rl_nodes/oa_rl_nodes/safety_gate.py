@@ -19,18 +19,18 @@ from std_srvs.srv import Trigger
 from oa_rl_core.config.driver import Bumper
 from oa_rl_core.errors import InputError
 from oa_rl_core.perception.mounting import mounted
-from oa_rl_core.robot.freshness import AGENT, CAMERA, ODOMETRY, SCAN, SECTORS
-from oa_rl_core.robot.gate import SafetyGate, Stop
+from oa_rl_core.safety.freshness import AGENT, CAMERA, ODOMETRY, SCAN, SECTORS
+from oa_rl_core.safety.gate import SafetyGate, Stop
 from oa_rl_core.task.rules import Outcome
 from oa_rl_nodes import messages, topics
+from oa_rl_nodes.base_node import KEPT, NEWEST_ONLY, RELIABLE, BaseNode, run_node
 from oa_rl_nodes.driver_link import DriverLink, bumper_fault, bumper_topic
-from oa_rl_nodes.shell import KEPT, NEWEST_ONLY, RELIABLE, Shell, run_node
 
 _TICK = 0.02
 _SLOW_TICK = 0.2
 
 
-class SafetyGateNode(Shell):
+class SafetyGateNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("safety_gate")
         robot, driver = self.run_config().robot, self.driver()

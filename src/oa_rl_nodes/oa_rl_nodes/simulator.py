@@ -12,10 +12,10 @@ from std_msgs.msg import Header
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator, View
 from oa_rl_nodes import messages, topics
-from oa_rl_nodes.shell import Shell
+from oa_rl_nodes.base_node import BaseNode
 
 
-class SimulatorNode(Shell):
+class SimulatorNode(BaseNode):
     def __init__(self, open_simulator: Callable[[RunConfig, View], Simulator]) -> None:
         super().__init__("simulator")
         config = self.run_config()

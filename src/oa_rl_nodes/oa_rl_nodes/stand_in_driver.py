@@ -20,10 +20,10 @@ from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator, View
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, Dealer, build_dealer, deal
+from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, EpisodeSampler, build_sampler, sample_episode
 from oa_rl_nodes import messages, topics
+from oa_rl_nodes.base_node import NEWEST_ONLY, BaseNode
 from oa_rl_nodes.driver_link import bumper_topic, command_topic
-from oa_rl_nodes.shell import NEWEST_ONLY, Shell
 from oa_rl_nodes.topics import Kind, Topic
 
 NEXT_EPISODE = Topic("next_episode", UInt32, Kind.EVENT)  # Its number, from 0.
@@ -35,15 +35,15 @@ _CYCLE = 0.1  # Seconds, as in ARIA.
 _IMAGE_NOISE = 8  # Grey levels either way.
 
 
-def sample_start(world: World, dealer: Dealer, episode: int) -> Pose:
+def sample_start(world: World, sampler: EpisodeSampler, episode: int) -> Pose:
     """The start that an evaluation has, except that a fixed world's starts are taken in turn."""
-    start = deal(dealer, episode, UNTIL_IT_FITS)
+    start = sample_episode(sampler, episode, UNTIL_IT_FITS)
     if world.changes:
         return start
     return Pose(*world.starts[episode % len(world.starts)], start.heading)
 
 
-class StandInDriver(Shell):
+class StandInDriver(BaseNode):
     def __init__(self, open_simulator: Callable[[RunConfig, View], Simulator]) -> None:
         super().__init__("stand_in_driver")
         config, driver = self.run_config(), self.driver()
@@ -75,7 +75,7 @@ class StandInDriver(Shell):
         self._simulator = open_simulator(cycled, view)
         self._simulator.switch_off_gate_rule()  # The real gate is under test.
         self._episode = Episode(config.seed, 0)
-        self._world, self._dealer = config.world, build_dealer(config, config.seed)
+        self._world, self._sampler = config.world, build_sampler(config, config.seed)
         if config.world.changes:
             self._begin(0)
         else:
@@ -93,7 +93,7 @@ class StandInDriver(Shell):
             raise RunError("the simulator stopped")
 
     def _begin(self, episode: int) -> None:
-        self._resets.put((sample_start(self._world, self._dealer, episode), episode))
+        self._resets.put((sample_start(self._world, self._sampler, episode), episode))
 
     def _obey(self, message: Any) -> None:
         twist = message.twist if self._driver.command.stamped else message

@@ -13,7 +13,7 @@ from sensor_msgs.msg import LaserScan
 from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.config.robot import Robot
 from oa_rl_nodes import topics
-from oa_rl_nodes.shell import Shell, run_node
+from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.topics import Kind, Topic
 from oa_rl_nodes.transforms import fixed_transforms, moving_transform
 
@@ -21,7 +21,7 @@ MOVING, FIXED = "view/tf", "view/tf_static"
 
 
 def follow_tree(
-    node: Shell,
+    node: BaseNode,
     robot: Robot,
     laser: LaserMounting,
     emit: Callable[[str, list[TransformStamped]], None],
@@ -46,7 +46,7 @@ def follow_tree(
     node.listen(topics.SCAN, on_scan)
 
 
-class TfBroadcaster(Shell):
+class TfBroadcaster(BaseNode):
     def __init__(self) -> None:
         from tf2_msgs.msg import TFMessage  # noqa: PLC0415  The recorder does without it.
 

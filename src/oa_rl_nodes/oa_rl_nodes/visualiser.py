@@ -10,16 +10,16 @@ from std_msgs.msg import Header, String
 from visualization_msgs.msg import Marker, MarkerArray
 
 from oa_rl_core.description.urdf import robot_urdf
-from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.sampler import episode_world
 from oa_rl_nodes import markers, messages, topics
-from oa_rl_nodes.shell import Shell, run_node
+from oa_rl_nodes.base_node import BaseNode, run_node
 
 _FRAME_PERIOD = 0.1
 _LONGEST_PATH = 1000
 _DRAWN = (topics.SECTORS, topics.Q_VALUES, topics.REASON, topics.GOAL_POSITION, topics.GATE_STATUS)
 
 
-class Visualiser(Shell):
+class Visualiser(BaseNode):
     def __init__(self) -> None:
         super().__init__("visualiser")
         self._config = self.run_config()

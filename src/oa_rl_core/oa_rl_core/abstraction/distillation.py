@@ -20,13 +20,12 @@ from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.agent import Agent
-from oa_rl_core.learning.learners import follower
+from oa_rl_core.learning.learners import greedy_agent
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.measures import percent
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.training.evaluation import EvaluationJob, evaluation_config
-from oa_rl_core.training.job import play
+from oa_rl_core.training.job import EvaluationJob, evaluation_config, play
 
 _PRACTICE_EPISODES = 100
 _EXAM_EPISODES = 600
@@ -74,7 +73,7 @@ class _Panel:
         self._own_tasks, self._rng = tasks, rng
         # Each must be able to sit through the longest episode of any task.
         longest = max((task.rules for task in tasks), key=lambda rules: rules.max_steps)
-        self._agents = [follower(evaluation_config(s, rules=longest), s) for s in sources]
+        self._agents = [greedy_agent(evaluation_config(s, rules=longest), s) for s in sources]
         self._actions = [map_actions(task.actions, self.task.actions) for task in tasks]
 
     def own_driving(self, seed: int) -> Drive:

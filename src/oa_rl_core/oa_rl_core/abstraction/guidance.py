@@ -3,17 +3,22 @@
 import functools
 
 from oa_rl_core.abstraction.distillation import abstract
-from oa_rl_core.abstraction.lessons import blank_notebook, teach
 from oa_rl_core.abstraction.rules import RuleAgent
-from oa_rl_core.abstraction.trust import build_trust, draw_driver, note_score, rules_share
+from oa_rl_core.abstraction.trust import (
+    build_trust,
+    record_score,
+    rules_share,
+    sample_acting_policy,
+)
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.advising import AdvisedAgent
 from oa_rl_core.learning.agent import Agent, Snapshot, nest
-from oa_rl_core.learning.learners import own_follower
+from oa_rl_core.learning.learners import greedy_in_own_task
 from oa_rl_core.learning.policy import RULES, Policy
 from oa_rl_core.learning.reuse import SOURCE
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
+from oa_rl_core.learning.sarsa.lessons import empty_advice_buffer, teach
 from oa_rl_core.task.rules import Outcome
 
 _CHANCE = 0.3  # About the success of a learner's first episodes.
@@ -26,11 +31,11 @@ class GuidedAgent(AdvisedAgent):
     """
 
     def __init__(self, config: RunConfig, learner: Agent, source: Policy) -> None:
-        own_follower(source)  # Refuses a damaged source now, long before it is needed.
+        greedy_in_own_task(source)  # Refuses a damaged source now, long before it is needed.
         super().__init__(config, learner, source)
         self._config, self._source = config, source
         self._trust = build_trust(config.abstraction.half_life, _CHANCE, best=1.0)
-        self._notebook = blank_notebook(config.perception.state_size)
+        self._advice_buffer = empty_advice_buffer(config.perception.state_size)
         self._met: list[tuple[Singles, int]] = []  # In the episode under way.
 
     @functools.cached_property
@@ -42,8 +47,8 @@ class GuidedAgent(AdvisedAgent):
         return RuleAgent(policy)
 
     def act(self, state: Singles, advised: int | None = None) -> int:
-        if self._driver is None:
-            self._driver = draw_driver(self._trust, self._streams)
+        if self._acting is None:
+            self._acting = sample_acting_policy(self._trust, self._streams)
         advice = self._advice(self.rules, state)
         self._met.append((state.copy(), advice))
         return self._learner.act(
@@ -52,8 +57,8 @@ class GuidedAgent(AdvisedAgent):
 
     def end_episode(self, outcome: Outcome) -> None:
         self._learner.end_episode(outcome)
-        if self._driver is not None:
-            note_score(self._trust, self._driver, float(outcome == Outcome.GOAL))
+        if self._acting is not None:
+            record_score(self._trust, self._acting, float(outcome == Outcome.GOAL))
             self._give_lessons()
         self.abandon_episode()
 
@@ -72,9 +77,9 @@ class GuidedAgent(AdvisedAgent):
         lessons = int(self._config.abstraction.lessons * merit)
         if lessons and self._met and isinstance(self._learner, SarsaAgent):
             for state, advice in self._met:
-                self._notebook.write(state, advice)
-            teach(self._learner.mind, self._notebook, lessons, self._streams)
+                self._advice_buffer.write(state, advice)
+            teach(self._learner.sarsa, self._advice_buffer, lessons, self._streams)
 
     def _changing_arrays(self) -> Snapshot:
         trust = {"scores": self._trust.scores, "episodes": self._trust.episodes}
-        return trust | nest("notebook", self._notebook._asdict())
+        return trust | nest("notebook", self._advice_buffer._asdict())

@@ -38,12 +38,12 @@ def rules_share(trust: Trust) -> float:
 
 
 @compiled
-def draw_driver(trust: Trust, streams: Streams) -> int:
+def sample_acting_policy(trust: Trust, streams: Streams) -> int:
     return SOURCE if uniform(streams, Stream.REUSE_CHOICE) < rules_share(trust) else TARGET
 
 
 @compiled
-def note_score(trust: Trust, driver: int, score: float) -> None:
-    trust.episodes[driver] += 1
-    weight = 1 / min(trust.episodes[driver] + 1, _MEMORY)  # The first guess counts as an episode.
-    trust.scores[driver] += weight * (score - trust.scores[driver])
+def record_score(trust: Trust, acting: int, score: float) -> None:
+    trust.episodes[acting] += 1
+    weight = 1 / min(trust.episodes[acting] + 1, _MEMORY)  # The first guess counts as an episode.
+    trust.scores[acting] += weight * (score - trust.scores[acting])

@@ -11,8 +11,8 @@ from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_case_keys
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
+from oa_rl_core.config.world_files.loading import load_world, with_files_read
 from oa_rl_core.errors import naming
-from oa_rl_core.worlds.loading import load_world, with_files_read
 
 Power = Annotated[float, Field(ge=-1, le=1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -137,7 +137,7 @@ class TaskConfig(Settings):
         world = info.data.get("world")
         if not world or world.goal_in_view or "max_steps" in rules.model_fields_set:
             return rules
-        steps = math.ceil(_STEPS_PER_METRE * world.longest_way)
+        steps = math.ceil(_STEPS_PER_METRE * world.longest_path)
         return rules.with_changes(max_steps=min(max(rules.max_steps, steps), _MOST_STEPS))
 
     @field_validator("perception")

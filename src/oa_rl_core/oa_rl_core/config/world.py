@@ -163,7 +163,7 @@ class World(Settings):
     cut: Cut | None = Field(None, exclude_if=lambda cut: cut is None)
 
     @property
-    def longest_way(self) -> float:
+    def longest_path(self) -> float:
         """From a start to the goal: by road if either is drawn, and else as the crow flies."""
         if self.changes:
             return (self.distance or USUAL_DISTANCE)[1]

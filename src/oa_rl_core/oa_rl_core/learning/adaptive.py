@@ -12,15 +12,15 @@ import numpy as np
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.advising import ReusingAgent
 from oa_rl_core.learning.agent import Agent, Snapshot, nest, unnest
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.learning.reusing import ReusingAgent
-from oa_rl_core.learning.sarsa import SarsaAgent
-from oa_rl_core.learning.source_task import source_config
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
+from oa_rl_core.learning.transfer import source_config
 from oa_rl_core.task.rules import Outcome
 
-Stage = SarsaAgent | ReusingAgent
+Phase = SarsaAgent | ReusingAgent
 _SWITCHES = ("transfer", "reuse")
 
 
@@ -39,9 +39,9 @@ class AdaptiveAgent(Agent):
         self,
         config: RunConfig,
         source: Policy | None,
-        build_stage: Callable[[RunConfig, Policy | None], Stage],
+        build_phase: Callable[[RunConfig, Policy | None], Phase],
     ) -> None:
-        self._build_stage = build_stage
+        self._build_phase = build_phase
         self._config = config
         self._given_source = source
         self._begin()
@@ -55,13 +55,13 @@ class AdaptiveAgent(Agent):
         return sum(agent.updates for agent in self._agents)
 
     @property
-    def current(self) -> Stage:
+    def current(self) -> Phase:
         return self._agents[-1]
 
     @property
     def episodes_to_review(self) -> int:
         """How many more episodes can be played before anything might switch."""
-        settings, played = self._config.adaptive, int(self.current.tally.episodes.sum())
+        settings, played = self._config.adaptive, int(self.current.reuse.episodes.sum())
         to_window_end = settings.window - played % settings.window
         if self.source:
             return to_window_end
@@ -85,15 +85,15 @@ class AdaptiveAgent(Agent):
 
     def review(self) -> None:
         """At a window's end, compare its success with that of the window before."""
-        settings, tally = self._config.adaptive, self.current.tally
-        played, totals = int(tally.episodes.sum()), self._goal_totals
+        settings, reuse = self._config.adaptive, self.current.reuse
+        played, totals = int(reuse.episodes.sum()), self._goal_totals
         if played == len(totals) * settings.window:
-            totals.append(int(tally.goals.sum()))
+            totals.append(int(reuse.goals.sum()))
         rates = [math.nan, math.nan, *(100 * np.diff(totals[-3:]) / settings.window).tolist()]
         earlier, recent = rates[-2:]
         if not self.source and (recent < earlier or played == settings.max_source_episodes):
             self._transfer(self.current.policy(), earlier, recent)
-        elif self.source and recent < earlier and not tally.is_on[0]:
+        elif self.source and recent < earlier and not reuse.is_on[0]:
             self._start_reuse(played, earlier, recent)
 
     def policy(self) -> Policy:
@@ -102,8 +102,8 @@ class AdaptiveAgent(Agent):
     def save(self) -> Snapshot:
         switches = np.array([switch[1:] for switch in self.switches], np.float64)
         snapshot = {"switches": switches, "goal_totals": np.array(self._goal_totals)}
-        for stage, agent in enumerate(self._agents):
-            snapshot |= nest(str(stage), agent.save())
+        for phase, agent in enumerate(self._agents):
+            snapshot |= nest(str(phase), agent.save())
         return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -121,7 +121,7 @@ class AdaptiveAgent(Agent):
     def _begin(self) -> None:
         self.source: Policy | None = None
         self.switches: list[Switch] = []
-        self._agents: list[Stage] = []
+        self._agents: list[Phase] = []
         self._goal_totals = [0]  # At the end of each window of the current task.
         if self._given_source:
             self._transfer(self._given_source, math.nan, math.nan)
@@ -130,16 +130,16 @@ class AdaptiveAgent(Agent):
         task = source_config(self._config)
         rows = map_actions(task.actions, self._config.actions)
         actions = [self._config.actions[row] for row in rows]
-        agent = self._build_stage(task.with_changes(actions=actions), None)
+        agent = self._build_phase(task.with_changes(actions=actions), None)
         agent.task_actions[:] = rows
         self._agents.append(agent)
 
     def _transfer(self, source: Policy, earlier: float, recent: float) -> None:
         self.source, self._goal_totals = source, [0]
-        self._agents.append(self._build_stage(self._config, source))
+        self._agents.append(self._build_phase(self._config, source))
         self.switches.append(Switch("transfer", 0, source.episodes, earlier, recent))
 
     def _start_reuse(self, episode: int, earlier: float, recent: float) -> None:
-        self.current.tally.is_on[0] = True
+        self.current.reuse.is_on[0] = True
         source_episodes = self.switches[0].source_episodes
         self.switches.append(Switch("reuse", episode, source_episodes, earlier, recent))

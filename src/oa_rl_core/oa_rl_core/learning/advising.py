@@ -1,6 +1,8 @@
-"""A learner that a source policy drives in some episodes, by advising it."""
+"""Policy reuse around any learner: a source policy acts in some episodes, by advising it."""
 
 from abc import abstractmethod
+
+import numpy as np
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
@@ -8,8 +10,15 @@ from oa_rl_core.learning.agent import Agent, Snapshot, nest, unnest
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.resizing import state_map
-from oa_rl_core.learning.reuse import SOURCE
+from oa_rl_core.learning.reuse import (
+    SOURCE,
+    TARGET,
+    build_reuse,
+    choose_acting_policy,
+    count_episode,
+)
 from oa_rl_core.streams import seed_streams
+from oa_rl_core.task.rules import Outcome
 
 
 class AdvisedAgent(Agent):
@@ -18,7 +27,7 @@ class AdvisedAgent(Agent):
     def __init__(self, config: RunConfig, learner: Agent, source: Policy | None) -> None:
         self._learner = learner
         self._streams = seed_streams(config.seed)
-        self._driver: int | None = None  # None between episodes.
+        self._acting: int | None = None  # None between episodes.
         task = source.task if source else config
         self._to_source = state_map(config.perception, task.perception)
         self._own_actions = map_actions(task.actions, config.actions)
@@ -27,7 +36,7 @@ class AdvisedAgent(Agent):
 
     @property
     def follows_source(self) -> bool:
-        return self._driver == SOURCE
+        return self._acting == SOURCE
 
     @property
     def updates(self) -> int:
@@ -38,13 +47,13 @@ class AdvisedAgent(Agent):
 
     def abandon_episode(self) -> None:
         self._learner.abandon_episode()
-        self._driver = None
+        self._acting = None
 
     def values(self, state: Singles) -> Singles:
         return self._learner.values(state)
 
     def policy(self) -> Policy:
-        return self._learner.policy().charged(self._source_episodes)
+        return self._learner.policy().plus_episodes(self._source_episodes)
 
     def save(self) -> Snapshot:
         own = {name: array.copy() for name, array in self._changing_arrays().items()}
@@ -61,3 +70,33 @@ class AdvisedAgent(Agent):
     @abstractmethod
     def _changing_arrays(self) -> Snapshot:
         """The subclass's own state between episodes."""
+
+
+class ReusingAgent(AdvisedAgent):
+    """The source drives greedily, in the episodes that the thesis's selection rule gives it."""
+
+    def __init__(self, config: RunConfig, learner: Agent, source: Agent | None) -> None:
+        super().__init__(config, learner, source.policy() if source else None)
+        self._source = source
+        self.reuse = build_reuse(config)
+        self.task_actions = np.arange(len(config.actions))
+
+    def act(self, state: Singles, advised: int | None = None) -> int:
+        if self._acting is None:
+            self._acting = choose_acting_policy(self.reuse, self._streams)
+        if self._source and self.follows_source and advised is None:
+            advised = self._advice(self._source, state)
+        return int(self.task_actions[self._learner.act(state, advised)])
+
+    def end_episode(self, outcome: Outcome) -> None:
+        self._learner.end_episode(outcome)
+        count_episode(self.reuse, self._acting or TARGET, outcome == Outcome.GOAL)
+        self.abandon_episode()
+
+    def abandon_episode(self) -> None:
+        super().abandon_episode()
+        if self._source:
+            self._source.abandon_episode()
+
+    def _changing_arrays(self) -> Snapshot:
+        return self.reuse.changing_arrays()

@@ -6,17 +6,17 @@ from pathlib import Path
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, suggest
 from oa_rl_core.learning.adaptive import AdaptiveAgent
+from oa_rl_core.learning.advising import ReusingAgent
 from oa_rl_core.learning.agent import Agent, Learner
-from oa_rl_core.learning.network import KIND as SARSA
 from oa_rl_core.learning.policy import RULES, Policy, load_policy
-from oa_rl_core.learning.reusing import ReusingAgent
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
+from oa_rl_core.learning.sarsa.network import KIND as SARSA
 from oa_rl_core.learning.transfer import check_source
 
 ENTRY_POINTS = "oa_rl.learners"
 _SHIPPED = {
-    SARSA: "oa_rl_core.learning.sarsa:SarsaAgent",
-    "qlambda": "oa_rl_core.qlambda.agent:QLambdaAgent",
+    SARSA: "oa_rl_core.learning.sarsa.agent:SarsaAgent",
+    "qlambda": "oa_rl_core.learning.qlambda.agent:QLambdaAgent",
 }
 
 
@@ -36,7 +36,7 @@ def find_learner(name: str) -> type[Learner]:
     return learner
 
 
-def follower(config: RunConfig, policy: Policy) -> Agent:
+def greedy_agent(config: RunConfig, policy: Policy) -> Agent:
     """An agent that follows `policy`, and neither explores nor learns."""
     if policy.kind == RULES:
         from oa_rl_core.abstraction.rules import RuleAgent  # noqa: PLC0415  Seldom needed.
@@ -45,12 +45,12 @@ def follower(config: RunConfig, policy: Policy) -> Agent:
     return find_learner(policy.kind).greedy(config, policy)
 
 
-def own_follower(policy: Policy) -> Agent:
+def greedy_in_own_task(policy: Policy) -> Agent:
     """The same, in the task that the policy was trained for."""
-    return follower(RunConfig.parse(policy.task_settings()), policy)
+    return greedy_agent(RunConfig.parse(policy.task_settings()), policy)
 
 
-def going_on_from(config: RunConfig, policy_file: Path) -> RunConfig:
+def fine_tuning_config(config: RunConfig, policy_file: Path) -> RunConfig:
     """The settings with which a policy's own learner goes on from it, gently."""
     policy = load_policy(policy_file)
     if policy.kind == RULES:
@@ -64,7 +64,7 @@ def _reusing(config: RunConfig, source: Policy | None) -> SarsaAgent | ReusingAg
     if config.learner == SARSA and (source is None or source.kind == SARSA):
         return SarsaAgent(config, source)
     learner = find_learner(config.learner)(config, source if config.copies_source else None)
-    return ReusingAgent(config, learner, own_follower(source) if source else None)
+    return ReusingAgent(config, learner, greedy_in_own_task(source) if source else None)
 
 
 def build_agent(config: RunConfig, source: Policy | None = None) -> Agent:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from oa_rl_core.array_files import MALFORMED, pack_arrays, read_arrays
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.files import shipped_policies, user_path
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import MALFORMED, pack_arrays, read_arrays
 
 POLICY_FORMAT = 1
 RULES = "lvq"  # The one kind of policy that no learner makes.
@@ -28,7 +28,7 @@ class Policy:
     def is_finite(self) -> bool:
         return all(np.isfinite(tensor).all() for tensor in self.tensors.values())
 
-    def charged(self, episodes: int) -> "Policy":
+    def plus_episodes(self, episodes: int) -> "Policy":
         """With the episodes of a source that helped to learn it."""
         return replace(self, episodes=self.episodes + episodes)
 

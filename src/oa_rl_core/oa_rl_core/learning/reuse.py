@@ -14,7 +14,7 @@ from oa_rl_core.streams import Stream, Streams, uniform
 TARGET, SOURCE = 0, 1
 
 
-class Tally(NamedTuple):
+class ReuseStatistics(NamedTuple):
     is_on: NDArray[np.bool_]  # One value: whether the source may drive.
     episodes: Integers  # Driven by the target and by the source.
     goals: Integers
@@ -25,8 +25,8 @@ class Tally(NamedTuple):
         return {"reuse_on": self.is_on, "reuse_episodes": self.episodes, "reuse_goals": self.goals}
 
 
-def build_tally(config: RunConfig) -> Tally:
-    return Tally(
+def build_reuse(config: RunConfig) -> ReuseStatistics:
+    return ReuseStatistics(
         is_on=np.array([config.reuses_source]),
         episodes=np.zeros(2, np.int64),
         goals=np.zeros(2, np.int64),
@@ -36,26 +36,26 @@ def build_tally(config: RunConfig) -> Tally:
 
 
 @compiled
-def _success_rate(tally: Tally, driver: int) -> float:
+def _success_rate(reuse: ReuseStatistics, acting: int) -> float:
     """Laplace's estimate: a half before any episode, and never 0, so neither policy is shut out."""
-    return float((tally.goals[driver] + 1) / (tally.episodes[driver] + 2))
+    return float((reuse.goals[acting] + 1) / (reuse.episodes[acting] + 2))
 
 
 @compiled
-def source_probability(tally: Tally) -> float:
-    source, target = _success_rate(tally, SOURCE), _success_rate(tally, TARGET)
-    if tally.is_boltzmann:
-        return 1 / (1 + math.exp(tally.temperature * (target - source)))  # Miriti's equation 4.29.
+def source_probability(reuse: ReuseStatistics) -> float:
+    source, target = _success_rate(reuse, SOURCE), _success_rate(reuse, TARGET)
+    if reuse.is_boltzmann:
+        return 1 / (1 + math.exp(reuse.temperature * (target - source)))  # Miriti's equation 4.29.
     return (source / (source + target)) ** 2  # Equations 4.32 to 4.35.
 
 
 @compiled
-def choose_driver(tally: Tally, streams: Streams) -> int:
-    reused = tally.is_on[0] and uniform(streams, Stream.REUSE_CHOICE) < source_probability(tally)
+def choose_acting_policy(reuse: ReuseStatistics, streams: Streams) -> int:
+    reused = reuse.is_on[0] and uniform(streams, Stream.REUSE_CHOICE) < source_probability(reuse)
     return SOURCE if reused else TARGET
 
 
 @compiled
-def count_episode(tally: Tally, driver: int, reached_goal: bool) -> None:
-    tally.episodes[driver] += 1
-    tally.goals[driver] += reached_goal
+def count_episode(reuse: ReuseStatistics, acting: int, reached_goal: bool) -> None:
+    reuse.episodes[acting] += 1
+    reuse.goals[acting] += reached_goal

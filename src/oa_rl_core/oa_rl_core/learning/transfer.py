@@ -1,12 +1,9 @@
-"""Policy transfer: start the target network from the source's."""
-
-import torch
+"""Transfer: the smaller task that a source policy is learned in, and whether a source fits."""
 
 from oa_rl_core.config.run import RunConfig
-from oa_rl_core.config.task import WheelPowers
+from oa_rl_core.config.task import THESIS_POWERS, WheelPowers
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.mapping import map_actions
-from oa_rl_core.learning.network import QNetwork
 from oa_rl_core.learning.policy import Policy
 
 
@@ -40,31 +37,28 @@ def check_source(config: RunConfig, source: Policy) -> None:
         check_same("learner", source.kind, config.learner)
 
 
-@torch.no_grad()
-def copy_outputs(
-    config: RunConfig, source: Policy, *pairs: tuple[torch.Tensor, torch.Tensor]
-) -> None:
-    """Fill each of the target's tensors, a row for each action, from the source's beside it.
-
-    The target's own rows stay where new actions are to be random.
-    """
-    settings = config.policy_transfer
-    mapping = settings.mapping or map_actions(config.actions, source.task.actions)
-    inherited = map_actions(source.task.actions, config.actions)
-    for action, mapped in enumerate(mapping):
-        for ours, theirs in pairs:
-            if settings.new_actions == "copy" or action in inherited:
-                ours[action] = theirs[mapped]
-            elif settings.new_actions == "mean":
-                ours[action] = theirs.double().mean(0)
+def source_actions(config: RunConfig) -> WheelPowers:
+    """By default, those of the task's actions that are most like the thesis's source task's."""
+    if config.source_training.actions:
+        return config.source_training.actions
+    model = THESIS_POWERS[: 2 if len(config.actions) <= 3 else 3]
+    rows = list(dict.fromkeys(map_actions(model, config.actions)))
+    return tuple(config.actions[row] for row in rows) if len(rows) > 1 else config.actions[:2]
 
 
-@torch.no_grad()
-def transfer_weights(config: RunConfig, source: Policy, target: QNetwork) -> None:
-    network = QNetwork.from_policy(source, config.perception)
-    check_same("sarsa.hidden_units", len(network.hidden_bias), config.sarsa.hidden_units)
-    check_same("sarsa.gain", f"{network.gain.item():.5g}", f"{config.sarsa.gain:.5g}")
-    target.hidden_weight.copy_(network.hidden_weight)
-    target.hidden_bias.copy_(network.hidden_bias)
-    weights = target.output_weight, network.output_weight
-    copy_outputs(config, source, weights, (target.output_bias, network.output_bias))
+def source_config(config: RunConfig) -> RunConfig:
+    """The source task: fewer actions, learned with replay; by SARSA, for the thesis's length."""
+    actions = source_actions(config)
+    usual = 150 if config.learner == "qlambda" else 900 if len(actions) == 2 else 1500
+    episodes = config.source_training.episodes or usual
+    return config.with_changes(
+        actions=actions,
+        episodes=episodes,
+        transfer="none",
+        policy_transfer={},
+        policy_reuse={},
+        adaptive={},
+        replay=True,
+        source=None,
+        sim="embedded",
+    )

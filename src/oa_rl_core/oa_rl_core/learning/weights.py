@@ -6,7 +6,10 @@ from contextlib import contextmanager
 import torch
 
 from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError
+from oa_rl_core.learning.mapping import map_actions
+from oa_rl_core.learning.policy import Policy
 
 
 def as_arrays(tensors: Mapping[str, torch.Tensor]) -> dict[str, Singles]:
@@ -18,9 +21,28 @@ def as_tensors(arrays: Mapping[str, Singles]) -> dict[str, torch.Tensor]:
 
 
 @contextmanager
-def refusing_misfits() -> Iterator[None]:
+def refusing_wrong_shapes() -> Iterator[None]:
     """Around the building of a network from a policy, whose arrays may be of any shape."""
     try:
         yield
     except (KeyError, TypeError, ValueError, RuntimeError):
         raise InputError("the policy's weights do not match its own description") from None
+
+
+@torch.no_grad()
+def copy_outputs(
+    config: RunConfig, source: Policy, *pairs: tuple[torch.Tensor, torch.Tensor]
+) -> None:
+    """Fill each of the target's tensors, a row for each action, from the source's beside it.
+
+    The target's own rows stay where new actions are to be random.
+    """
+    settings = config.policy_transfer
+    mapping = settings.mapping or map_actions(config.actions, source.task.actions)
+    inherited = map_actions(source.task.actions, config.actions)
+    for action, mapped in enumerate(mapping):
+        for ours, theirs in pairs:
+            if settings.new_actions == "copy" or action in inherited:
+                ours[action] = theirs[mapped]
+            elif settings.new_actions == "mean":
+                ours[action] = theirs.double().mean(0)

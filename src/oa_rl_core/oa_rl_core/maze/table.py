@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oa_rl_core.abstraction.trust import Trust, build_trust, draw_driver, note_score
+from oa_rl_core.abstraction.trust import Trust, build_trust, record_score, sample_acting_policy
 from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.config.abstraction import TableSettings
 from oa_rl_core.errors import InputError
@@ -86,11 +86,11 @@ def _play_episode(
 @compiled
 def _play(maze: Maze, method: _Method, trust: Trust, learning: Learning, streams: Streams) -> None:
     for episode in range(len(learning.steps)):
-        driver = draw_driver(trust, streams) if len(method.advice) else TARGET
-        learning.by_rules[episode] = driver == SOURCE
+        acting = sample_acting_policy(trust, streams) if len(method.advice) else TARGET
+        learning.by_rules[episode] = acting == SOURCE
         _play_episode(maze, method, learning, episode, streams)
         # Nearly every episode arrives in the end, so it is scored by how soon.
-        note_score(trust, driver, method.gamma ** learning.steps[episode])
+        record_score(trust, acting, method.gamma ** learning.steps[episode])
 
 
 def learn_table(

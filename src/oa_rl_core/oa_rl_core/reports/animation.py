@@ -14,7 +14,7 @@ from PIL import Image
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import follower
+from oa_rl_core.learning.learners import greedy_agent
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.perception.edges import sector_edges
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
@@ -22,7 +22,7 @@ from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GOAL, GREY, ROBOT
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.sampler import episode_world
 
 _MILLISECONDS_PER_DECISION = 80
 _MOST_FRAMES = 2000
@@ -33,7 +33,7 @@ def _placed(points: np.ndarray, pose: Pose) -> np.ndarray:
     return np.asarray(points @ [[cos, sin], [-sin, cos]] + pose[:2])
 
 
-class _Stage:
+class _Display:
     """The world from above, beside what the policy sees and values."""
 
     def __init__(self, config: RunConfig, episode: int) -> None:
@@ -85,19 +85,19 @@ class _Stage:
 
 
 def _frames(config: RunConfig, policy: Policy) -> Iterator[Image.Image]:
-    environment, agent, stage = OaRlEnv(config), follower(config, policy), _Stage(config, 1)
+    environment, agent, display = OaRlEnv(config), greedy_agent(config, policy), _Display(config, 1)
     for episode in range(1, config.episodes + 1):
         if episode > 1 and config.world.changes:
-            stage = _Stage(config, episode)
+            display = _Display(config, episode)
         state, info = environment.reset(seed=config.seed if episode == 1 else None)
         path = [info["pose"]]
         while (outcome := Outcome[info["outcome"].upper()]) == Outcome.RUNNING:
-            yield stage.frame(episode, path, state, agent.values(state))
+            yield display.frame(episode, path, state, agent.values(state))
             state, *_, info = environment.step(agent.act(state))
             path.append(info["pose"])
         agent.end_episode(outcome)
-        stage.keep(path, outcome)
-        yield stage.frame(episode, path, state, agent.values(state))
+        display.keep(path, outcome)
+        yield display.frame(episode, path, state, agent.values(state))
 
 
 def animate(config: RunConfig, policy: Policy) -> bytes:

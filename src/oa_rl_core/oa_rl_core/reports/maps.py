@@ -18,8 +18,8 @@ from oa_rl_core.config.world import Cylinder, World
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.page import GOAL, OBSTACLE, as_svg
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.worlds.dealer import episode_world
-from oa_rl_core.worlds.floor import extent
+from oa_rl_core.worlds.clearance_grid import extent
+from oa_rl_core.worlds.sampler import episode_world
 
 _EPISODES_SHOWN = 4  # At each end of a run whose worlds differ.
 _EPISODES_PICTURED = 12
@@ -79,17 +79,17 @@ def world_figure(config: RunConfig) -> Figure:
     figure, world = Figure((9, 7), layout="constrained"), config.world
     figure.suptitle(world.name, parse_math=False)
     count = _EPISODES_PICTURED if world.changes else 1
-    dealt = [episode_world(config, config.seed, episode) for episode in range(count)]
+    sampled = [episode_world(config, config.seed, episode) for episode in range(count)]
     if world.random:
         panels = figure.subplots(3, count // 3, sharex=True, sharey=True).flat
-        for axes, episode in zip(panels, dealt, strict=True):
+        for axes, episode in zip(panels, sampled, strict=True):
             draw_world(axes, config, episode)
             axes.label_outer()
         return figure
     axes = figure.add_subplot(ylabel="y (m)")
     _draw_obstacles(axes, world)
     axes.update_datalim(extent(world))
-    for episode in dealt:
+    for episode in sampled:
         _draw_places(axes, config, episode)
         if world.changes:
             axes.plot(*np.array([*episode.starts, episode.goal.at]).T, ":", color="black")

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
 from oa_rl_core.description import pioneer
-from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.files import write_atomically
 from oa_rl_core.runs.tables import write_rows
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.

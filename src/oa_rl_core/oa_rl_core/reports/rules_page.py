@@ -19,7 +19,7 @@ from oa_rl_core.perception.edges import sector_edges, strip_edges
 from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GREEN, GREY, ORANGE, ROBOT, as_svg, write_page
 from oa_rl_core.runs.measures import percent
-from oa_rl_core.worlds.dealer import episode_world
+from oa_rl_core.worlds.sampler import episode_world
 
 _VIEW_METRES = 3.5
 _FIRINGS_SHOWN = 150
@@ -66,20 +66,20 @@ def _rule_figure(
     task: TaskConfig, world: World, action: int, states: Singles, poses: Doubles, extent: Doubles
 ) -> Figure:
     figure = Figure((5.2, 2.1))
-    senses, places = figure.add_axes((0, 0, 0.58, 1)), figure.add_axes((0.6, 0, 0.4, 1))
+    sensors, places = figure.add_axes((0, 0, 0.58, 1)), figure.add_axes((0.6, 0, 0.4, 1))
     side, behind = (4.2, 4.2) if task.perception.uses_odometry else (3.7, 0.6)
-    senses.set(xlim=(-side, side), ylim=(-behind, 4.2), aspect="equal")
+    sensors.set(xlim=(-side, side), ylim=(-behind, 4.2), aspect="equal")
     draw_world(places, task, world)
     places.update_datalim(extent)
     places.autoscale_view()
     if len(states):
-        _draw_senses(senses, task, states)
+        _draw_senses(sensors, task, states)
         x, y, heading = poses[:: math.ceil(len(poses) / _FIRINGS_SHOWN)].T
         places.quiver(
             x, y, np.cos(heading), np.sin(heading), color=ORANGE, zorder=5, scale=22, width=0.008
         )
-    _draw_action(senses, task, action)
-    senses.set_axis_off()
+    _draw_action(sensors, task, action)
+    sensors.set_axis_off()
     places.set_axis_off()
     return figure
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oa_rl_core.array_files import MALFORMED, pack_arrays, read_arrays
 from oa_rl_core.config.files import read_yaml
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import MALFORMED, pack_arrays, read_arrays, write_atomically
 from oa_rl_core.learning.agent import Snapshot
-from oa_rl_core.runs.folder import RunFolder, write_atomically
+from oa_rl_core.runs.folder import RunFolder
 
 CHECKPOINT_FORMAT = 1
 

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import write_atomically
 from oa_rl_core.jit import compiled
 from oa_rl_core.learning.agent import Snapshot
-from oa_rl_core.runs.folder import write_atomically
-from oa_rl_core.runs.tables import DRIVERS, OUTCOMES, read_history, reading_table
-from oa_rl_core.training.episodes import Episodes
+from oa_rl_core.runs.tables import ACTING_POLICIES, OUTCOMES, read_history, reading_table
+from oa_rl_core.task.episodes import Episodes
 
 PATHS_KEPT = 50  # At each end of a run.
 _KINDS: dict[str, type] = {
@@ -65,7 +65,7 @@ class EpisodeWriter:
             range(self._written + 1, self._written + count + 1),
             map(OUTCOMES.__getitem__, episodes.outcomes.tolist()),
             episodes.steps.tolist(),
-            map(DRIVERS.__getitem__, episodes.by_source.tolist()),
+            map(ACTING_POLICIES.__getitem__, episodes.by_source.tolist()),
             episodes.rewards.tolist(),
             *episodes.poses[:, 0, :3].T.tolist(),
             text[:length].tobytes().decode().splitlines(),

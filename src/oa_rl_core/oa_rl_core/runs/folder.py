@@ -11,24 +11,8 @@ from pathlib import Path
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import POLICY_FILE, Policy
-
-
-def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
-    """A reader finds the old file or the new one, never a part; if `durable`, after a power cut."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class RunFolder:

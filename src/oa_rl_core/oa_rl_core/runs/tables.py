@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.errors import InputError
-from oa_rl_core.runs.folder import RunFolder, write_atomically
+from oa_rl_core.files import write_atomically
+from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.task.rules import Outcome
 
 OUTCOMES = [outcome.label for outcome in Outcome]
-DRIVERS = ("target", "source")
+ACTING_POLICIES = ("target", "source")
 _HISTORY_COLUMNS = ("episode", "outcome", "steps", "policy", "reward")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
@@ -85,15 +86,15 @@ def read_history(episodes_table: Path) -> History:
             usecols=[names.index(name) for name in _HISTORY_COLUMNS],
             converters={
                 names.index("outcome"): OUTCOMES.index,
-                names.index("policy"): DRIVERS.index,
+                names.index("policy"): ACTING_POLICIES.index,
             },
             ndmin=2,
         )
         order = table[:, 0].argsort(kind="stable")
         if (table[order, 0] != np.arange(1, len(table) + 1)).any():
             raise ValueError("an episode is missing, or given twice")
-    outcomes, steps, drivers = (table[order, column].astype(np.int64) for column in (1, 2, 3))
-    return History(outcomes, steps, drivers == 1, table[order, 4])
+    outcomes, steps, acting = (table[order, column].astype(np.int64) for column in (1, 2, 3))
+    return History(outcomes, steps, acting == 1, table[order, 4])
 
 
 def read_paths(folder: RunFolder) -> dict[int, Doubles]:

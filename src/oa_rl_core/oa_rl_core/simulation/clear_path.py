@@ -4,7 +4,7 @@ import math
 
 from oa_rl_core.geometry import Frame, distance_to_segment
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
 from oa_rl_core.simulation.scene import (
     GOAL,
     Circle,
@@ -63,11 +63,11 @@ def has_clear_path(
     if distance <= short:
         return True
     frame, length = Frame(start[0], start[1], dx / distance, dy / distance), distance - short
-    free, walk = (-width, width), Walk(LOOSE, 0)
+    free, walk = (-width, width), Walk(UNINDEXED, 0)
     while walk.group != DONE:
         group = walk.group
         x, y, radius = bound_from(frame, scene, group)
-        matters = group == LOOSE or distance_to_segment(x, y, 0, 0, length, 0) < radius + width
+        matters = group == UNINDEXED or distance_to_segment(x, y, 0, 0, length, 0) < radius + width
         if matters:
             for index in circles_in(scene, group):
                 if index != GOAL:

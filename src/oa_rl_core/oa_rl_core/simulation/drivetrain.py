@@ -52,7 +52,7 @@ def build_drivetrain(drive: Drive | None, tick: float, scan_age: float = 0.0) ->
 
 
 @compiled
-def come_to_rest(drivetrain: Drivetrain, streams: Streams) -> None:
+def reset_drivetrain(drivetrain: Drivetrain, streams: Streams) -> None:
     """Begin an episode, as a robot drawn afresh from the profile's variation."""
     if drivetrain.is_ideal:
         return

@@ -13,7 +13,7 @@ from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.geometry import Frame
 from oa_rl_core.jit import compiled
 
-LOOSE, DONE = 0, -1
+UNINDEXED, DONE = 0, -1
 _ROOT = 1
 _LARGEST_LEAF = 12
 _ROUNDING = 1e-6  # Metres by which a bound is widened.
@@ -44,7 +44,7 @@ def group_shapes(ends: Doubles, radii: Doubles) -> Grouping:
 
 
 class Walk(NamedTuple):
-    """A place in a depth-first walk, which begins at `Walk(LOOSE, 0)`."""
+    """A place in a depth-first walk, which begins at `Walk(UNINDEXED, 0)`."""
 
     group: int
     siblings_left: int  # A bit for each level above, set where the other half is still to come.
@@ -59,7 +59,7 @@ def _distance_squared(bounds: Doubles, group: int, origin: Frame) -> float:
 def walk_on(bounds: Doubles, origin: Frame, walk: Walk, enter: bool) -> Walk:
     """Go into the present group, nearer half first, or else past it. The last group is DONE."""
     group, siblings_left = walk
-    if group == LOOSE:
+    if group == UNINDEXED:
         return Walk(_ROOT if len(bounds) > _ROOT else DONE, 0)
     half = 2 * group
     if enter and half < len(bounds):

@@ -17,7 +17,7 @@ from oa_rl_core.geometry import (
     rough_bearing,
 )
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
 from oa_rl_core.simulation.scene import (
     Circle,
     Scene,
@@ -156,10 +156,12 @@ def _scan_group(scene: Scene, group: int, beams: Beams, frame: Frame, nearest: S
 @compiled
 def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
     """Lower each of `nearest` to the shortest return among its beams."""
-    frame, walk = ahead(robot, beams.x), Walk(LOOSE, 0)
+    frame, walk = ahead(robot, beams.x), Walk(UNINDEXED, 0)
     while walk.group != DONE:
         group = walk.group
-        matters = group == LOOSE or _could_shorten(beams, bound_from(frame, scene, group), nearest)
+        matters = group == UNINDEXED or _could_shorten(
+            beams, bound_from(frame, scene, group), nearest
+        )
         if matters:
             _scan_group(scene, group, beams, frame, nearest)
         walk = walk_on(scene.bounds, frame, walk, matters)

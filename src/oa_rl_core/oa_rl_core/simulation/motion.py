@@ -10,7 +10,7 @@ from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.geometry import Frame, Pose, along_arc, distance_to_segment, frame_at
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, LOOSE, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
 from oa_rl_core.simulation.scene import (
     Scene,
     Wall,
@@ -24,30 +24,30 @@ from oa_rl_core.simulation.scene import (
 CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
 
 
-class Body(NamedTuple):
+class Footprint(NamedTuple):
     sides: Doubles  # Around the outline, rows of ax, ay, bx, by and the outward normal.
     reach: float
     margin: float  # By which the outline is grown.
 
 
-def build_body(robot: Robot, margin: float = 0.0) -> Body:
+def build_footprint(robot: Robot, margin: float = 0.0) -> Footprint:
     ends = np.array([(*a, *b) for a, b in edges(robot.outline)], np.float64)
     outward = np.column_stack([ends[:, 3] - ends[:, 1], ends[:, 0] - ends[:, 2]])
     sides = np.hstack([ends, outward / np.linalg.norm(outward, axis=1, keepdims=True)])
-    return Body(sides, robot.reach, margin)
+    return Footprint(sides, robot.reach, margin)
 
 
 @compiled
-def _distance_to_outline(body: Body, x: float, y: float) -> float:
+def _distance_to_outline(footprint: Footprint, x: float, y: float) -> float:
     nearest = math.inf
-    for side in body.sides:
+    for side in footprint.sides:
         nearest = min(nearest, distance_to_segment(x, y, side[0], side[1], side[2], side[3]))
     return nearest
 
 
 @compiled
-def _lies_beyond_a_side(body: Body, wall: Wall, gap: float) -> bool:
-    for side in body.sides:
+def _lies_beyond_a_side(footprint: Footprint, wall: Wall, gap: float) -> bool:
+    for side in footprint.sides:
         a = (wall.ax - side[0]) * side[4] + (wall.ay - side[1]) * side[5]
         b = (wall.bx - side[0]) * side[4] + (wall.by - side[1]) * side[5]
         if min(a, b) > gap:
@@ -56,51 +56,57 @@ def _lies_beyond_a_side(body: Body, wall: Wall, gap: float) -> bool:
 
 
 @compiled
-def _gap_to_group(scene: Scene, group: int, body: Body, frame: Frame, gap: float) -> float:
+def _gap_to_group(
+    scene: Scene, group: int, footprint: Footprint, frame: Frame, gap: float
+) -> float:
     for index in circles_in(scene, group):
         x, y, radius, _ = circle_from(frame, scene, index)
-        if x * x + y * y < (gap + radius + body.reach) ** 2:
-            gap = min(gap, _distance_to_outline(body, x, y) - radius)
+        if x * x + y * y < (gap + radius + footprint.reach) ** 2:
+            gap = min(gap, _distance_to_outline(footprint, x, y) - radius)
     for index in walls_in(scene, group):
         ax, ay, bx, by, _ = wall = wall_from(frame, scene, index)
-        limit = gap + body.reach
+        limit = gap + footprint.reach
         if max(min(ax, bx), min(ay, by), -max(ax, bx), -max(ay, by)) > limit:
             continue
-        if not _lies_beyond_a_side(body, wall, gap):
-            gap = min(gap, _distance_to_outline(body, ax, ay), _distance_to_outline(body, bx, by))
-            for side in body.sides:
+        if not _lies_beyond_a_side(footprint, wall, gap):
+            gap = min(
+                gap,
+                _distance_to_outline(footprint, ax, ay),
+                _distance_to_outline(footprint, bx, by),
+            )
+            for side in footprint.sides:
                 gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))
     return gap
 
 
 @compiled
-def clearance(scene: Scene, body: Body, pose: Pose, horizon: float) -> float:
+def clearance(scene: Scene, footprint: Footprint, pose: Pose, horizon: float) -> float:
     """The gap around an outline that overlaps nothing, or `horizon` if that is less."""
-    frame, gap, walk = frame_at(pose), horizon + body.margin, Walk(LOOSE, 0)
+    frame, gap, walk = frame_at(pose), horizon + footprint.margin, Walk(UNINDEXED, 0)
     while walk.group != DONE:
         group = walk.group
         x, y, radius = bound_from(frame, scene, group)
-        matters = group == LOOSE or x * x + y * y < (gap + radius + body.reach) ** 2
+        matters = group == UNINDEXED or x * x + y * y < (gap + radius + footprint.reach) ** 2
         if matters:
-            gap = _gap_to_group(scene, group, body, frame, gap)
+            gap = _gap_to_group(scene, group, footprint, frame, gap)
         walk = walk_on(scene.bounds, frame, walk, matters)
-    return gap - body.margin
+    return gap - footprint.margin
 
 
 @compiled
 def drive(
-    scene: Scene, body: Body, start: Pose, speed: float, turn_rate: float, duration: float
+    scene: Scene, footprint: Footprint, start: Pose, speed: float, turn_rate: float, duration: float
 ) -> tuple[Pose, bool]:
     """Return where the robot stops, and whether a contact stopped it.
 
     Each advance is too short for the outline's fastest point to cross the gap around it, so
     nothing is tunnelled through, however thin it is and however fast the robot.
     """
-    fastest = abs(speed) + abs(turn_rate) * body.reach
+    fastest = abs(speed) + abs(turn_rate) * footprint.reach
     pose, elapsed = start, 0.0
     while True:
         horizon = fastest * (duration - elapsed) + 2 * CONTACT_GAP
-        gap = clearance(scene, body, pose, horizon)
+        gap = clearance(scene, footprint, pose, horizon)
         if gap <= CONTACT_GAP:
             return pose, True
         if gap >= horizon - CONTACT_GAP:

@@ -13,7 +13,7 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.groups import group_shapes
 
 GOAL = 0  # The goal object's index among the circles.
-_MOST_LOOSE = 16  # So few shapes are quicker to test one by one.
+_MOST_UNINDEXED = 16  # So few shapes are quicker to test one by one.
 
 
 class Scene(NamedTuple):
@@ -38,7 +38,7 @@ class Wall(NamedTuple):
     height: float
 
 
-def loose_scene(circles: Doubles, walls: Doubles) -> Scene:
+def unindexed_scene(circles: Doubles, walls: Doubles) -> Scene:
     """Without an index, and so quick to build."""
     members = np.array([[0, len(circles), 0, len(walls)]], np.int64)
     return Scene(circles, walls, np.zeros((1, 3)), members)
@@ -72,9 +72,9 @@ def _fixed_scene(world: World) -> Scene:
     walls = np.array(wall_rows, np.float64).reshape(-1, 5)
     if world.map:
         walls = np.vstack([walls, np.insert(world.map.walls(), 4, world.map.height, axis=1)])
-    if len(circles) + len(walls) > _MOST_LOOSE:
+    if len(circles) + len(walls) > _MOST_UNINDEXED:
         return _indexed_scene(goal, circles, walls)
-    return loose_scene(np.vstack([goal, circles]), walls)
+    return unindexed_scene(np.vstack([goal, circles]), walls)
 
 
 def build_scene(world: World) -> Scene:

@@ -36,12 +36,14 @@ def paired_trials(a: Results, b: Results) -> list[tuple[Trial, Trial]]:
     return [(a.trials[seed], b.trials[seed]) for seed in seeds]
 
 
-def facing_episodes(a: Trial, b: Trial, phase: Phase, charged: bool) -> tuple[int, int] | None:
+def facing_episodes(
+    a: Trial, b: Trial, phase: Phase, plus_episodes: bool
+) -> tuple[int, int] | None:
     """The episodes at which two trials have had equal experience, if both run that far.
 
     Charged, a source's episodes count: after a source of 900, episode 100 faces episode 1,000.
     """
-    costs = [trial.source_episodes if charged else 0 for trial in (a, b)]
+    costs = [trial.source_episodes if plus_episodes else 0 for trial in (a, b)]
     end = min(cost + len(trial.history.outcomes) for cost, trial in zip(costs, (a, b), strict=True))
     moment = min(end, max(costs) + INITIAL_EPISODES) if phase == "initial" else end
     return (moment - costs[0], moment - costs[1]) if moment > max(costs) else None
@@ -81,11 +83,13 @@ def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
     }
 
 
-def compare(a: Results, b: Results, phase: Phase, charged: bool) -> Row | None:
-    facing = [facing_episodes(*pair, phase, charged) for pair in paired_trials(a, b)]
+def compare(a: Results, b: Results, phase: Phase, plus_episodes: bool) -> Row | None:
+    facing = [facing_episodes(*pair, phase, plus_episodes) for pair in paired_trials(a, b)]
     if None in facing:
         return None
-    return {"phase": phase, "charged": charged} | compare_at(a, b, [at for at in facing if at])
+    return {"phase": phase, "charged": plus_episodes} | compare_at(
+        a, b, [at for at in facing if at]
+    )
 
 
 def correct(rows: list[Row]) -> None:
@@ -118,8 +122,8 @@ def baseline_comparisons(results: list[Results]) -> list[Row]:
     rows: list[Row] = []
     for a, b in against_baselines(results):
         costs_differ = any(x.source_episodes != y.source_episodes for x, y in paired_trials(a, b))
-        for charged in (False, True) if costs_differ else (False,):
-            rows += filter(None, [compare(a, b, phase, charged) for phase in PHASES])
+        for plus_episodes in (False, True) if costs_differ else (False,):
+            rows += filter(None, [compare(a, b, phase, plus_episodes) for phase in PHASES])
     correct(rows)
     return rows
 
@@ -148,7 +152,7 @@ def transfer_measures(a: Results, b: Results, threshold_pct: float) -> Row:
     # Goals stand in for reward in the ratio, which means nothing once a total is negative.
     goals = each(lambda t: np.sum(t.history.outcomes[:length] == Outcome.GOAL)).sum(axis=1)
     needed = each(lambda t: episodes_to(t, threshold_pct))
-    charged = needed + each(lambda t: t.source_episodes)
+    plus_episodes = needed + each(lambda t: t.source_episodes)
     first = min(length, INITIAL_EPISODES)
     row = {
         "a": a.name,
@@ -158,7 +162,7 @@ def transfer_measures(a: Results, b: Results, threshold_pct: float) -> Row:
         "total_reward": gain(lambda t: t.history.rewards[:length].sum(dtype=np.float64)),
         "transfer_ratio": float(goals[0] / goals[1]) if goals[1] else math.nan,
     }
-    for name, episodes in (("to_threshold", needed), ("to_threshold_charged", charged)):
+    for name, episodes in (("to_threshold", needed), ("to_threshold_charged", plus_episodes)):
         for side, median in zip("ab", np.median(episodes, axis=1), strict=True):
             row[f"{side}_{name}"] = float(median) if math.isfinite(median) else math.nan
     return row

@@ -8,8 +8,9 @@ from typing import Any
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.study import Study
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.runs.folder import RunFolder, write_atomically
+from oa_rl_core.runs.folder import RunFolder
 
 STUDY_FORMAT = 1
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.study import Study
 from oa_rl_core.errors import naming
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import Policy, load_policy
-from oa_rl_core.learning.source_task import source_config
-from oa_rl_core.runs.folder import write_atomically
+from oa_rl_core.learning.transfer import source_config
 from oa_rl_core.runs.progress import Countdown
 from oa_rl_core.runs.tables import read_rows
 from oa_rl_core.studies.comparisons import against_baselines, common_seeds

@@ -16,7 +16,7 @@ from oa_rl_core.runs.tables import History
 from oa_rl_core.simulation.interface import Simulator, View
 from oa_rl_core.studies.folder import fingerprint
 from oa_rl_core.studies.results import NEVER, Trial
-from oa_rl_core.training.episodes import Episodes
+from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.training.job import Job, play
 
 OpenSimulator = Callable[[RunConfig, View], Simulator]

@@ -13,13 +13,13 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import count_goal_pixels, fill_state, goal_strip, sector_ranges
-from oa_rl_core.perception.bearing import bearing_strip
+from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator
 from oa_rl_core.streams import seed_streams
-from oa_rl_core.task.arena import AT_REST, begin_episode, build_arena, take_action
-from oa_rl_core.task.rules import Outcome, judge
+from oa_rl_core.task.compiled_step import AT_REST, begin_episode, build_simulation, take_action
+from oa_rl_core.task.rules import Outcome, outcome_and_reward
 from oa_rl_core.worlds.checks import check_world
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal, furnish
+from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, place_obstacles, sample_episode
 
 _LABELS = tuple(outcome.label for outcome in Outcome)
 _RUNNING, _TIMEOUT = Outcome.RUNNING.value, Outcome.TIMEOUT.value
@@ -90,8 +90,8 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         self.task = task.with_changes(**settings) if task else TaskConfig.parse(settings)
         check_world(self.task, settings.get("world"))
         self._simulator = simulator
-        self._dealer = build_dealer(self.task, 0)
-        self._arena = build_arena(self.task, self._dealer.goal)
+        self._sampler = build_sampler(self.task, 0)
+        self._simulation = build_simulation(self.task, self._sampler.goal)
         self._state_size = self.task.perception.state_size
         self._action_count = len(self.task.actions)
         self._next: Episode | None = None
@@ -109,21 +109,21 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         super().reset(seed=seed)
         if seed is not None or self._next is None:
             seed = int(self.np_random.integers(2**63)) if seed is None else seed
-            self._next, self._dealer.origins[:] = Episode(seed, 0), seed_streams(seed)
+            self._next, self._sampler.origins[:] = Episode(seed, 0), seed_streams(seed)
         asked = _asked_episode(options)
         episode = self._next if asked is None else Episode(self._next.seed, asked)
         self._next, self._steps = Episode(episode.seed, episode.number + 1), 0
         if self._simulator:
-            start = deal(self._dealer, episode.number, UNTIL_IT_FITS)
-            furnish(self._arena.plant.scene, self._dealer)
+            start = sample_episode(self._sampler, episode.number, UNTIL_IT_FITS)
+            place_obstacles(self._simulation.physics.scene, self._sampler)
             readings = self._simulator.reset(start, episode)
             self._pose, state = (
                 readings.pose,
-                perceive(self.task, readings, AT_REST, self._dealer.goal),
+                perceive(self.task, readings, AT_REST, self._sampler.goal),
             )
         else:
             state = np.empty(self._state_size, np.float32)
-            self._pose = self._begin_episode(self._arena, self._dealer, episode.number, state)
+            self._pose = self._begin_episode(self._simulation, self._sampler, episode.number, state)
         return state, {"outcome": _LABELS[_RUNNING], "pose": self._pose}
 
     def step(self, action: int | np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
@@ -135,13 +135,15 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         if self._simulator:
             powers = self.task.actions[index]
             readings = self._simulator.step(*self.task.robot.velocity(*powers))
-            pose, state = readings.pose, perceive(self.task, readings, powers, self._dealer.goal)
-            scene = self._arena.plant.scene
-            outcome, reward = judge(self._arena.referee, scene, pose, readings.bumped, steps)
+            pose, state = readings.pose, perceive(self.task, readings, powers, self._sampler.goal)
+            scene = self._simulation.physics.scene
+            outcome, reward = outcome_and_reward(
+                self._simulation.rules, scene, pose, readings.bumped, steps
+            )
         else:
             state = np.empty(self._state_size, np.float32)
             pose, outcome, reward = self._take_action(
-                self._arena, self._pose, index, steps, self._dealer.streams, state
+                self._simulation, self._pose, index, steps, self._sampler.streams, state
             )
         has_ended, timed_out = outcome != _RUNNING, outcome == _TIMEOUT
         self._pose, self._steps = pose, None if has_ended else steps
@@ -158,9 +160,11 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
 
     @functools.cached_property
     def _begin_episode(self) -> Callable[..., Pose]:
-        return _entry_point(begin_episode, self._arena, self._dealer, 0, np.zeros(1, np.float32))
+        return _entry_point(
+            begin_episode, self._simulation, self._sampler, 0, np.zeros(1, np.float32)
+        )
 
     @functools.cached_property
     def _take_action(self) -> Callable[..., tuple[Pose, int, float]]:
-        streams, state = self._dealer.streams, np.zeros(1, np.float32)
-        return _entry_point(take_action, self._arena, self._pose, 0, 0, streams, state)
+        streams, state = self._sampler.streams, np.zeros(1, np.float32)
+        return _entry_point(take_action, self._simulation, self._pose, 0, 0, streams, state)

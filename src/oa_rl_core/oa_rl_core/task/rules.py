@@ -10,10 +10,10 @@ from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
-from oa_rl_core.perception.bearing import goal_bearing
+from oa_rl_core.perception.goal import goal_bearing
 from oa_rl_core.simulation.clear_path import has_clear_path
 from oa_rl_core.simulation.scene import Scene
-from oa_rl_core.worlds.needs import needs_of
+from oa_rl_core.worlds.clearances import clearances_of
 
 
 class Outcome(IntEnum):
@@ -31,7 +31,7 @@ class Outcome(IntEnum):
 ENDINGS = (Outcome.GOAL, Outcome.COLLISION, Outcome.TIMEOUT)
 
 
-class Referee(NamedTuple):
+class EpisodeRules(NamedTuple):
     goal: Doubles  # This episode's x and y.
     goal_distance: float
     goal_radius: float
@@ -49,14 +49,14 @@ def _widest_bearing(task: TaskConfig) -> float:
     return max(math.radians(task.robot.camera.field_of_view) / 2 - half_goal, math.radians(5))
 
 
-def build_referee(task: TaskConfig, goal: Doubles | None = None) -> Referee:
+def build_rules(task: TaskConfig, goal: Doubles | None = None) -> EpisodeRules:
     """Give a dealer's `goal`, so that the referee follows it from episode to episode."""
     rewards = task.rules.rewards
-    return Referee(
+    return EpisodeRules(
         np.array(task.world.goal.at or (0, 0), np.float64) if goal is None else goal,
         task.rules.goal_distance,
         task.world.goal.radius,
-        2 * needs_of(task).half_width,
+        2 * clearances_of(task).half_width,
         _widest_bearing(task),
         task.rules.max_steps,
         (rewards.step, rewards.goal, rewards.collision, rewards.timeout),
@@ -64,29 +64,29 @@ def build_referee(task: TaskConfig, goal: Doubles | None = None) -> Referee:
 
 
 @compiled
-def is_near_goal(referee: Referee, scene: Scene, pose: Pose) -> bool:
+def is_near_goal(rules: EpisodeRules, scene: Scene, pose: Pose) -> bool:
     """Whether the robot is in the goal region, and nothing bars its way to the goal itself."""
-    dx, dy = referee.goal[0] - pose.x, referee.goal[1] - pose.y
-    if dx * dx + dy * dy > referee.goal_distance**2:
+    dx, dy = rules.goal[0] - pose.x, rules.goal[1] - pose.y
+    if dx * dx + dy * dy > rules.goal_distance**2:
         return False
-    goal = referee.goal[0], referee.goal[1]
-    return has_clear_path(scene, (pose.x, pose.y), goal, referee.goal_radius, referee.width)
+    goal = rules.goal[0], rules.goal[1]
+    return has_clear_path(scene, (pose.x, pose.y), goal, rules.goal_radius, rules.width)
 
 
 @compiled
-def judge(
-    referee: Referee, scene: Scene, pose: Pose, bumped: bool, steps: int
+def outcome_and_reward(
+    rules: EpisodeRules, scene: Scene, pose: Pose, bumped: bool, steps: int
 ) -> tuple[int, float]:
     """The outcome and reward after `steps` actions. A collision outranks an arrival."""
     if bumped:
         outcome = Outcome.COLLISION.value
     elif (
-        is_near_goal(referee, scene, pose)
-        and abs(goal_bearing(pose, referee.goal)) <= referee.widest_bearing
+        is_near_goal(rules, scene, pose)
+        and abs(goal_bearing(pose, rules.goal)) <= rules.widest_bearing
     ):
         outcome = Outcome.GOAL.value
-    elif steps >= referee.max_steps:
+    elif steps >= rules.max_steps:
         outcome = Outcome.TIMEOUT.value
     else:
         outcome = Outcome.RUNNING.value
-    return outcome, referee.rewards[outcome]
+    return outcome, rules.rewards[outcome]

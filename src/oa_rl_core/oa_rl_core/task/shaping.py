@@ -9,9 +9,9 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Pose
 from oa_rl_core.planning.distance_field import build_field, distance_at, spread_from
-from oa_rl_core.worlds.dealer import UNTIL_IT_FITS, build_dealer, deal
-from oa_rl_core.worlds.floor import Floor, build_floor, extent, grown
-from oa_rl_core.worlds.needs import Needs, needs_of
+from oa_rl_core.worlds.clearance_grid import ClearanceGrid, build_clearance_grid, extent, grown
+from oa_rl_core.worlds.clearances import Clearances, clearances_of
+from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, sample_episode
 
 _FINEST_CELL, _MOST_CELLS = 0.05, 4_000_000
 _SURROUNDINGS = 3.0  # Metres around the world in which progress still counts.
@@ -19,41 +19,41 @@ _CROWDED_COST, _TOO_TIGHT_COST = 3.0, 300.0  # Of a metre, so that the path pref
 
 
 @functools.lru_cache(maxsize=2)
-def _floor_of(world: World, needs: Needs) -> Floor:
-    corners = grown(extent(world), _SURROUNDINGS + world.changes * needs.nearest)
+def _grid_of(world: World, clearances: Clearances) -> ClearanceGrid:
+    corners = grown(extent(world), _SURROUNDINGS + world.changes * clearances.nearest)
     finest = _FINEST_CELL if world.goal.at else 2 * _FINEST_CELL  # It is searched every episode.
     cell = max(finest, math.sqrt(np.ptp(corners, axis=0).prod() / _MOST_CELLS))
-    return build_floor(world, corners, cell, 2 * needs.passage)
+    return build_clearance_grid(world, corners, cell, 2 * clearances.passage)
 
 
 class PathToGoal:
     """How far the goal is from any place. Among random obstacles it is the straight distance."""
 
     def __init__(self, config: RunConfig) -> None:
-        self._dealer, self._field = build_dealer(config, config.seed), None
-        self._goal_is_given, needs = bool(config.world.goal.at), needs_of(config)
-        self._farthest = 2 * needs.farthest
+        self._sampler, self._field = build_sampler(config, config.seed), None
+        self._goal_is_given, clearances = bool(config.world.goal.at), clearances_of(config)
+        self._farthest = 2 * clearances.farthest
         if not config.world.random:
-            floor = _floor_of(config.world, needs)
-            limits = needs.narrowest, 1.5 * needs.passage
-            costs = np.interp(floor.gaps, limits, (_CROWDED_COST, 1.0)).astype(np.float32)
-            costs[floor.gaps < needs.narrowest] = _TOO_TIGHT_COST
-            costs[floor.gaps < 0.75 * floor.cell] = np.inf  # So that no step crosses a wall.
-            self._field = build_field(floor.x, floor.y, floor.cell, floor.columns, costs)
+            grid = _grid_of(config.world, clearances)
+            limits = clearances.narrowest, 1.5 * clearances.passage
+            costs = np.interp(grid.gaps, limits, (_CROWDED_COST, 1.0)).astype(np.float32)
+            costs[grid.gaps < clearances.narrowest] = _TOO_TIGHT_COST
+            costs[grid.gaps < 0.75 * grid.cell] = np.inf  # So that no step crosses a wall.
+            self._field = build_field(grid.x, grid.y, grid.cell, grid.columns, costs)
             if config.world.goal.at:
                 spread_from(self._field, *config.world.goal.at, math.inf)
 
     def begin_episode(self, episode: int) -> None:
         if not self._goal_is_given:
-            deal(self._dealer, episode, UNTIL_IT_FITS)
-            x, y = self._dealer.goal
+            sample_episode(self._sampler, episode, UNTIL_IT_FITS)
+            x, y = self._sampler.goal
             if self._field:
                 spread_from(self._field, x, y, self._farthest)
 
     def length_from(self, pose: Pose) -> float:
         if self._field:
             return distance_at(self._field, pose.x, pose.y)
-        return math.dist(pose[:2], self._dealer.goal)
+        return math.dist(pose[:2], self._sampler.goal)
 
 
 class ProgressReward:

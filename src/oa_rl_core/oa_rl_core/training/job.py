@@ -5,21 +5,23 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from oa_rl_core.config.run import RunConfig
+from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent
-from oa_rl_core.learning.sarsa import SarsaAgent
+from oa_rl_core.learning.learners import greedy_agent
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.perception import NOT_SEEN, fill_state
 from oa_rl_core.runs.measures import describe_score, score
 from oa_rl_core.runs.progress import Progress
 from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.interface import Simulator
-from oa_rl_core.task.arena import AT_REST
+from oa_rl_core.task.compiled_step import AT_REST
+from oa_rl_core.task.episodes import Episodes, empty_episodes, record_pose, record_step
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.episodes import Episodes, blank_episodes, note_pose, note_step
 from oa_rl_core.training.python_loop import PythonLoop
 
 
@@ -34,7 +36,7 @@ class Job:
         self.agent = agent
         self._outcomes = np.zeros(config.episodes, np.int8)
         self._progress = progress
-        self.go_on_from(self._outcomes[:0], self._outcomes[:0])
+        self.resume_from(self._outcomes[:0], self._outcomes[:0])
 
     @property
     def remaining(self) -> int:
@@ -60,9 +62,9 @@ class Job:
         """Compile what an episode calls, so that a robot never waits for it. Changes nothing."""
         snapshot, state = self.agent.save(), np.zeros(self.config.perception.state_size, np.float32)
         fill_state(state, state[:1], 1.0, NOT_SEEN, AT_REST)
-        scratch = blank_episodes(1, 1)
-        note_pose(scratch, 0, pose := Pose(0.0, 0.0, 0.0))
-        note_step(scratch, 0, self.agent.act(state), 0.0, pose)
+        scratch = empty_episodes(1, 1)
+        record_pose(scratch, 0, pose := Pose(0.0, 0.0, 0.0))
+        record_step(scratch, 0, self.agent.act(state), 0.0, pose)
         self.agent.observe(0.0, state)
         self.agent.end_episode(Outcome.TIMEOUT)
         self.agent.restore(snapshot)
@@ -73,7 +75,7 @@ class Job:
     def checkpoint(self) -> None:
         """For a job that can be resumed. Call it between episodes only."""
 
-    def go_on_from(self, outcomes: np.ndarray, source_outcomes: np.ndarray) -> None:
+    def resume_from(self, outcomes: np.ndarray, source_outcomes: np.ndarray) -> None:
         """Count episodes as played that the agent has been restored to."""
         self.played, self.source_outcomes = len(outcomes), source_outcomes
         self._outcomes[: self.played] = outcomes
@@ -139,3 +141,13 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
     finally:
         with deferred_signals():
             job.finish()
+
+
+def evaluation_config(policy: Policy, **flags: Any) -> RunConfig:
+    """The task that the policy was trained for, changed by the flags that are not None."""
+    return load_config(defaults=policy.task_settings(), **flags)
+
+
+class EvaluationJob(Job):
+    def __init__(self, config: RunConfig, policy: Policy, progress: Progress | None = None) -> None:
+        super().__init__(config, greedy_agent(config, policy), progress)

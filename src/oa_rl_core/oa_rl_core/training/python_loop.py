@@ -4,15 +4,15 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.agent import Agent
 from oa_rl_core.simulation.interface import Simulator
 from oa_rl_core.task.environment import OaRlEnv
+from oa_rl_core.task.episodes import (
+    Episodes,
+    close_episode,
+    empty_episodes,
+    record_pose,
+    record_step,
+)
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.task.shaping import ProgressReward
-from oa_rl_core.training.episodes import (
-    Episodes,
-    blank_episodes,
-    close_episode,
-    note_pose,
-    note_step,
-)
 
 
 class PythonLoop:
@@ -32,7 +32,7 @@ class PythonLoop:
         self.chunk = 1 if simulator else 20
 
     def play(self, count: int) -> Episodes:
-        episodes = blank_episodes(count, self._max_steps)
+        episodes = empty_episodes(count, self._max_steps)
         for row in range(count):
             self._play_one(episodes, row)
         return episodes
@@ -43,11 +43,11 @@ class PythonLoop:
         )
         self._progress.begin_episode(self._episode, info["pose"])
         self._first_seed, self._episode = None, self._episode + 1
-        note_pose(episodes, row, info["pose"])
+        record_pose(episodes, row, info["pose"])
         terminated = truncated = False
         while not (terminated or truncated):
             action = self._agent.act(state)
             state, reward, terminated, truncated, info = self._environment.step(action)
             self._agent.observe(reward + self._progress.after_moving_to(info["pose"]), state)
-            note_step(episodes, row, action, reward, info["pose"])
+            record_step(episodes, row, action, reward, info["pose"])
         close_episode(episodes, row, self._agent, Outcome[info["outcome"].upper()])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from oa_rl_core.errors import InputError
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import nest, unnest
 from oa_rl_core.learning.learners import build_agent
@@ -19,11 +20,11 @@ from oa_rl_core.runs.checkpoint import (
     write_checkpoint,
 )
 from oa_rl_core.runs.episode_writer import EpisodeWriter
-from oa_rl_core.runs.folder import RunFolder, write_atomically
+from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.measures import describe_run, summarise
 from oa_rl_core.runs.progress import Progress
 from oa_rl_core.runs.tables import write_rows
-from oa_rl_core.training.episodes import Episodes
+from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.training.job import Job
 
 _PLAYING_PER_SAVING = 50  # So checkpoints come as often as 2% of the time allows.
@@ -105,4 +106,4 @@ class TrainingJob(Job):
         except (KeyError, ValueError, RuntimeError):
             raise InputError(f"{self.folder.checkpoint}: not this learner's state") from None
         source_outcomes = self._source_writer.restore(unnest("source", checkpoint.arrays))
-        self.go_on_from(self._writer.restore(unnest("table", checkpoint.arrays)), source_outcomes)
+        self.resume_from(self._writer.restore(unnest("table", checkpoint.arrays)), source_outcomes)

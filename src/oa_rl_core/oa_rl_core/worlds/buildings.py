@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from oa_rl_core.config.grid import Grid
-from oa_rl_core.worlds.floor import Floor, cell_centres
-from oa_rl_core.worlds.needs import Needs
+from oa_rl_core.worlds.clearance_grid import ClearanceGrid, cell_centres
+from oa_rl_core.worlds.clearances import Clearances
 
 Mask = NDArray[np.bool_]
 
@@ -16,26 +16,26 @@ _NEIGHBOURS = np.ones((3, 3))
 _LEAST_SHARE_BEHIND_DOORS = 0.1
 
 
-def _near_map_edge(floor: Floor, grid: Grid, margin: float) -> Mask:
-    x, y = cell_centres(floor)
-    x, y, yaw = x - grid.at[0], y - grid.at[1], math.radians(grid.yaw)
+def _near_map_edge(grid: ClearanceGrid, world_map: Grid, margin: float) -> Mask:
+    x, y = cell_centres(grid)
+    x, y, yaw = x - world_map.at[0], y - world_map.at[1], math.radians(world_map.yaw)
     along, across = x * math.cos(yaw) + y * math.sin(yaw), y * math.cos(yaw) - x * math.sin(yaw)
-    width, height = grid.columns * grid.resolution, grid.rows * grid.resolution
+    width, height = world_map.columns * world_map.resolution, world_map.rows * world_map.resolution
     to_edge = np.minimum(np.minimum(along, width - along), np.minimum(across, height - across))
-    return np.asarray(to_edge < margin).reshape(-1, floor.columns)
+    return np.asarray(to_edge < margin).reshape(-1, grid.columns)
 
 
-def _enclosed(floor: Floor, grid: Grid | None, clearance: float) -> Mask:
+def _enclosed(grid: ClearanceGrid, world_map: Grid | None, clearance: float) -> Mask:
     """The cells from which something that needs `clearance` cannot get out into the open.
 
     There are none if most of the walls face open ground: a shed does not make a yard a building.
     """
-    gaps = floor.gaps.reshape(-1, floor.columns)
-    is_free, beside_a_wall = gaps >= clearance, gaps < clearance + 0.99 * floor.cell
+    gaps = grid.gaps.reshape(-1, grid.columns)
+    is_free, beside_a_wall = gaps >= clearance, gaps < clearance + 0.99 * grid.cell
     regions, _ = ndimage.label(is_free, _NEIGHBOURS)
     at_edge = np.pad(np.zeros(np.subtract(gaps.shape, 4), np.bool_), 2, constant_values=True)
-    if grid:
-        at_edge |= _near_map_edge(floor, grid, clearance + 1.5 * floor.cell)
+    if world_map:
+        at_edge |= _near_map_edge(grid, world_map, clearance + 1.5 * grid.cell)
     outdoors = is_free & np.isin(regions, regions[at_edge])
     indoors = is_free & ~outdoors
     is_building = 2 * np.sum(indoors & beside_a_wall) >= np.sum(outdoors & beside_a_wall & ~at_edge)
@@ -50,10 +50,10 @@ def _without_courtyards(indoors: Mask) -> Mask:
     return np.asarray(indoors & np.isin(regions, regions.flat[first_cells]))
 
 
-def indoor_cells(floor: Floor, grid: Grid | None, needs: Needs) -> Mask:
+def indoor_cells(grid: ClearanceGrid, world_map: Grid | None, clearances: Clearances) -> Mask:
     """None are set if the world is not a building."""
-    if (closed := _enclosed(floor, grid, needs.passage)).any() or grid:
+    if (closed := _enclosed(grid, world_map, clearances.passage)).any() or world_map:
         return _without_courtyards(closed).ravel()
     # A front door is too narrow to turn in. So are the gaps in clutter, but they enclose little.
-    behind_doors = _enclosed(floor, None, needs.turning_room).ravel()
+    behind_doors = _enclosed(grid, None, clearances.turning_room).ravel()
     return np.asarray(behind_doors & (behind_doors.mean() > _LEAST_SHARE_BEHIND_DOORS))

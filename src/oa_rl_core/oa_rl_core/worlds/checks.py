@@ -9,76 +9,78 @@ import numpy as np
 from oa_rl_core.config.task import Rules, TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.worlds.dealer import check_sampling
-from oa_rl_core.worlds.floor import (
+from oa_rl_core.worlds.clearance_grid import (
     OVERESTIMATE,
     arrival_cells,
     arrives_at,
-    build_floor,
+    build_clearance_grid,
     cell_at,
     extent,
     gap_at,
     grown,
     path_lengths,
 )
-from oa_rl_core.worlds.needs import Needs, needs_of
+from oa_rl_core.worlds.clearances import Clearances, clearances_of
 from oa_rl_core.worlds.places import MAX_AREA, survey
+from oa_rl_core.worlds.sampler import check_sampling
 
 _CELLS = 250_000
 _COARSEST_CELL = 0.1  # Metres. A coarser raster would let a path slip through a thin wall.
 
 
-def _check_given_places(world: World, needs: Needs) -> None:
+def _check_given_places(world: World, clearances: Clearances) -> None:
     goal = world.goal.at
     if goal and not gap_at(world, *goal, 1.0):
         raise InputError(f"goal.at: {list(goal)} is inside an obstacle; move it into free space")
     for start in world.starts:
         to_goal = math.dist(start, goal) if goal else math.inf
-        gap = min(gap_at(world, *start, 2 * needs.reach), to_goal - needs.goal_radius)
-        if goal and to_goal <= needs.goal_distance and arrives_at(world, needs, start):
+        gap = min(gap_at(world, *start, 2 * clearances.reach), to_goal - clearances.goal_radius)
+        if goal and to_goal <= clearances.goal_distance and arrives_at(world, clearances, start):
             raise InputError(f"starts: {list(start)} is already at the goal; move it farther off")
-        if gap <= needs.reach:
+        if gap <= clearances.reach:
             raise InputError(
                 f"starts: {list(start)} is {gap:.2f} m from an obstacle; "
-                f"move it to where the robot has {needs.reach:.2f} m to face every way"
+                f"move it to where the robot has {clearances.reach:.2f} m to face every way"
             )
 
 
-def _longest_given_path(world: World, needs: Needs) -> float:
+def _longest_given_path(world: World, clearances: Clearances) -> float:
     """The least that the robot drives from the farthest start. Each rounding favours the world,
     so that none with a path is refused.
     """
     assert world.goal.at
-    straight = world.longest_way - needs.goal_distance
-    corners = grown(extent(world), needs.goal_distance + 2 * needs.passage)
+    straight = world.longest_path - clearances.goal_distance
+    corners = grown(extent(world), clearances.goal_distance + 2 * clearances.passage)
     area = np.ptp(corners, axis=0).prod()
     cell = max(min(math.sqrt(area / _CELLS), _COARSEST_CELL), math.sqrt(area / MAX_AREA) / 10)
     slack = cell / math.sqrt(2)
-    if slack >= needs.narrowest:
+    if slack >= clearances.narrowest:
         return straight
-    floor = build_floor(world, corners, cell, needs.narrowest)
-    goal_cells = arrival_cells(floor, world, needs, needs.goal_distance + slack)
-    lengths = path_lengths(floor, goal_cells, needs.narrowest - slack)
+    grid = build_clearance_grid(world, corners, cell, clearances.narrowest)
+    goal_cells = arrival_cells(grid, world, clearances, clearances.goal_distance + slack)
+    lengths = path_lengths(grid, goal_cells, clearances.narrowest - slack)
     for start in world.starts:
-        if math.isinf(length := float(lengths[cell_at(floor, *start)])):
+        if math.isinf(length := float(lengths[cell_at(grid, *start)])):
             raise InputError(
                 f"goal.at: there is no way to the goal: {list(world.goal.at)} cannot be reached "
                 f"from the start {list(start)}; move one of them, or open a way over "
-                f"{2 * needs.narrowest:.2f} m wide"
+                f"{2 * clearances.narrowest:.2f} m wide"
             )
         straight = max(straight, length / OVERESTIMATE - slack)
     return straight
 
 
 @functools.lru_cache(maxsize=32)
-def _longest_path(world: World, needs: Needs) -> float:
+def _longest_path(world: World, clearances: Clearances) -> float:
     """How far the robot must drive in the longest episode. Refuses a world that has no path."""
-    _check_given_places(world, needs)
+    _check_given_places(world, clearances)
     if not world.changes:
-        return _longest_given_path(world, needs)
-    check_sampling(world, needs)
-    longest = needs.farthest if world.random else survey(world, needs).longest / OVERESTIMATE
-    return min(longest, needs.farthest) - needs.goal_distance
+        return _longest_given_path(world, clearances)
+    check_sampling(world, clearances)
+    longest = (
+        clearances.farthest if world.random else survey(world, clearances).longest / OVERESTIMATE
+    )
+    return min(longest, clearances.farthest) - clearances.goal_distance
 
 
 def _check_steps_suffice(task: TaskConfig, path_length: float) -> list[str]:
@@ -113,5 +115,5 @@ def check_world(task: TaskConfig, given_as: object = None) -> list[str]:
     was `given_as` one.
     """
     with naming(f"world: {given_as if isinstance(given_as, str | Path) else task.world.name}"):
-        remarks = _check_steps_suffice(task, _longest_path(task.world, needs_of(task)))
+        remarks = _check_steps_suffice(task, _longest_path(task.world, clearances_of(task)))
     return remarks + _unseen_obstacles(task)

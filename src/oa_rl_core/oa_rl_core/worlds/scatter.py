@@ -14,7 +14,7 @@ from oa_rl_core.config.world import Box, Cylinder, Scatter
 from oa_rl_core.geometry import Frame, distance_to_segment, to_world
 from oa_rl_core.jit import compiled
 from oa_rl_core.streams import Stream, Streams, below, between
-from oa_rl_core.worlds.needs import Needs
+from oa_rl_core.worlds.clearances import Clearances
 
 _SMALLEST_POOL = 32
 _TRIES_FOR_AN_OBSTACLE = 60
@@ -41,7 +41,7 @@ def shape_pool(scatter: Scatter | None) -> list[Cylinder | Box]:
     return pool
 
 
-class Scatterer(NamedTuple):
+class ObstacleSampler(NamedTuple):
     fewest: int
     most: int  # 0 in a world that is not random.
     in_the_way: int
@@ -53,7 +53,7 @@ class Scatterer(NamedTuple):
     poses: Doubles  # Rows of x, y, yaw.
 
 
-def build_scatterer(scatter: Scatter | None) -> Scatterer:
+def build_obstacle_sampler(scatter: Scatter | None) -> ObstacleSampler:
     sizes = [
         (math.hypot(*shape.size) / 2, *shape.size, shape.height)
         if isinstance(shape, Box)
@@ -61,7 +61,7 @@ def build_scatterer(scatter: Scatter | None) -> Scatterer:
         for shape in shape_pool(scatter)
     ]
     fewest, most = scatter.count if scatter else (0, 0)
-    return Scatterer(
+    return ObstacleSampler(
         fewest,
         most,
         scatter.in_the_way if scatter else 0,
@@ -82,75 +82,81 @@ class _Route(NamedTuple):
 
 
 @compiled
-def _leaves_clear(route: _Route, needs: Needs, x: float, y: float, radius: float) -> bool:
+def _leaves_clear(route: _Route, clearances: Clearances, x: float, y: float, radius: float) -> bool:
     length, bend_x, bend_y = route
     to_route = min(
         distance_to_segment(x, y, length, 0.0, bend_x, bend_y),
         distance_to_segment(x, y, bend_x, bend_y, 0.0, 0.0),
     )
     return (
-        to_route >= radius + needs.passage
-        and (x - length) ** 2 + y**2 >= (radius + needs.turning_room) ** 2
-        and x**2 + y**2 >= (radius + needs.goal_radius) ** 2
+        to_route >= radius + clearances.passage
+        and (x - length) ** 2 + y**2 >= (radius + clearances.turning_room) ** 2
+        and x**2 + y**2 >= (radius + clearances.goal_radius) ** 2
     )
 
 
 @compiled
-def _overlaps_earlier(scatterer: Scatterer, index: int, x: float, y: float, radius: float) -> bool:
+def _overlaps_earlier(
+    obstacles: ObstacleSampler, index: int, x: float, y: float, radius: float
+) -> bool:
     for other in range(index):
-        apart = radius + scatterer.sizes[scatterer.picked[other], 0]
-        if (x - scatterer.poses[other, 0]) ** 2 + (y - scatterer.poses[other, 1]) ** 2 < apart**2:
+        apart = radius + obstacles.sizes[obstacles.picked[other], 0]
+        if (x - obstacles.poses[other, 0]) ** 2 + (y - obstacles.poses[other, 1]) ** 2 < apart**2:
             return True
     return False
 
 
 @compiled
-def _place(scatterer: Scatterer, index: int, route: _Route, needs: Needs, streams: Streams) -> bool:
-    picked = scatterer.picked
+def _place(
+    obstacles: ObstacleSampler, index: int, route: _Route, clearances: Clearances, streams: Streams
+) -> bool:
+    picked = obstacles.picked
     swap = index + below(streams, Stream.WORLD, len(picked) - index)
     picked[index], picked[swap] = picked[swap], picked[index]
-    radius, is_in_the_way = scatterer.sizes[picked[index], 0], index < scatterer.in_the_way
-    nearest = needs.goal_distance if is_in_the_way else -_BEYOND_THE_ENDS
-    aside = needs.half_width if is_in_the_way else scatterer.spread
+    radius, is_in_the_way = obstacles.sizes[picked[index], 0], index < obstacles.in_the_way
+    nearest = clearances.goal_distance if is_in_the_way else -_BEYOND_THE_ENDS
+    aside = clearances.half_width if is_in_the_way else obstacles.spread
     for _ in range(_TRIES_FOR_AN_OBSTACLE):
         x = between(streams, Stream.WORLD, nearest, route.length + _BEYOND_THE_ENDS)
         y = between(streams, Stream.WORLD, -aside, aside)
         if is_in_the_way and x > route.length:
             continue
-        if _leaves_clear(route, needs, x, y, radius) and not _overlaps_earlier(
-            scatterer, index, x, y, radius
+        if _leaves_clear(route, clearances, x, y, radius) and not _overlaps_earlier(
+            obstacles, index, x, y, radius
         ):
-            scatterer.poses[index, 0], scatterer.poses[index, 1] = x, y
+            obstacles.poses[index, 0], obstacles.poses[index, 1] = x, y
             return True
     return False
 
 
 @compiled
-def _place_all(scatterer: Scatterer, length: float, needs: Needs, streams: Streams) -> bool:
+def _place_all(
+    obstacles: ObstacleSampler, length: float, clearances: Clearances, streams: Streams
+) -> bool:
     side = 2 * below(streams, Stream.WORLD, 2) - 1
     bend_x = length * between(streams, Stream.WORLD, *_BEND_ALONG)
     route = _Route(length, bend_x, side * length * between(streams, Stream.WORLD, *_BEND_ASIDE))
-    for index in range(len(scatterer.picked)):
-        scatterer.picked[index] = index
+    for index in range(len(obstacles.picked)):
+        obstacles.picked[index] = index
     placed = 0
-    while placed < scatterer.placed[0] and _place(scatterer, placed, route, needs, streams):
+    while placed < obstacles.placed[0] and _place(obstacles, placed, route, clearances, streams):
         placed += 1
-    return bool(placed == scatterer.placed[0])
+    return bool(placed == obstacles.placed[0])
 
 
 @compiled
 def scatter(
-    scatterer: Scatterer, needs: Needs, goal: Doubles, streams: Streams, tries: int
+    obstacles: ObstacleSampler, clearances: Clearances, goal: Doubles, streams: Streams, tries: int
 ) -> tuple[float, float]:
     """Draw the obstacles, and return the start; NaN if they did not fit in that many tries."""
-    choices = scatterer.most - scatterer.fewest + 1
-    scatterer.placed[0] = scatterer.fewest + below(streams, Stream.WORLD, choices)
+    choices = obstacles.most - obstacles.fewest + 1
+    obstacles.placed[0] = obstacles.fewest + below(streams, Stream.WORLD, choices)
     for _ in range(tries):
-        length = between(streams, Stream.WORLD, needs.nearest, needs.farthest)
-        if _place_all(scatterer, length, needs, streams):
+        length = between(streams, Stream.WORLD, clearances.nearest, clearances.farthest)
+        if _place_all(obstacles, length, clearances, streams):
             bearing = between(streams, Stream.WORLD, -math.pi, math.pi)
             toward_start = Frame(goal[0], goal[1], math.cos(bearing), math.sin(bearing))
-            for pose in scatterer.poses[: scatterer.placed[0]]:
+            for pose in obstacles.poses[: obstacles.placed[0]]:
                 pose[0], pose[1] = to_world(toward_start, pose[0], pose[1])
                 pose[2] = between(streams, Stream.WORLD, -math.pi, math.pi)
             return to_world(toward_start, length, 0.0)

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from oa_rl_core.config.study import AbstractionStudy
 from oa_rl_core.errors import naming
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.learners import build_agent
-from oa_rl_core.runs.folder import write_atomically
 from oa_rl_core.studies.abstraction.trials import Scenario, maze_trial, pioneer_trial
 from oa_rl_core.studies.folder import StudyFolder
 from oa_rl_core.studies.results import damaged

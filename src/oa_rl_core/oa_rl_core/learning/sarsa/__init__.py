@@ -1,0 +1,1 @@
+"""Miriti's learner: SARSA(lambda) on a small network, with replay. Its steps are compiled."""

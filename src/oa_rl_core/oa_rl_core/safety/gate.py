@@ -1,0 +1,181 @@
+"""The safety gate's decisions. It knows no ROS: its node feeds it readings and the time."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oa_rl_core.config.driver import THINNEST_OBSTACLE
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.settings import Point
+from oa_rl_core.errors import InputError
+from oa_rl_core.geometry import Pose
+from oa_rl_core.perception.mounting import Scan, place_returns
+from oa_rl_core.safety.freshness import AGENT, DEADLINES, ODOMETRY, SCAN, Freshness
+from oa_rl_core.safety.laser_check import LaserCheck, thinnest_seen
+from oa_rl_core.safety.obstacles import Obstacles, Velocity
+from oa_rl_core.safety.odometry import turn_between
+
+__all__ = ["AGENT", "DEADLINES", "SCAN", "STILL", "SafetyGate", "Stop"]
+
+STILL: Velocity = (0.0, 0.0)
+
+_LONGEST_TICK = 0.3
+_CLOCK_TOLERANCE = 0.1
+_LEAST_MOVE = 0.01  # Metres or radians, in this many seconds of being told to move:
+_SECONDS_TO_OBEY = 1.5
+
+
+class Stop(NamedTuple):
+    cause: str
+    is_collision: bool = False
+
+
+_SEEN = Stop("an obstacle is in the way", True)
+_REMEMBERED = Stop("an obstacle seen earlier is in the way; if it is gone, call clear_memory", True)
+
+
+def _compile_kernels(robot: Robot, laser: Point) -> None:
+    """Now, and not while driving."""
+    scan, obstacles = Scan(np.ones(2, np.float32), 0.0, 1.0, 0.1, 8.0), Obstacles(robot, laser)
+    LaserCheck(False, THINNEST_OBSTACLE).fault(scan, 1.0, True)
+    obstacles.follow(STILL, 0.0)
+    obstacles.locate(Pose(0.0, 0.0, 0.0), 0.0)
+    for _ in range(2):
+        obstacles.see(scan, place_returns(scan, robot, laser), (0.0, 0.0), True)
+    obstacles.memory_blocks(STILL, 0.0)
+    obstacles.clear_memory()
+
+
+class SafetyGate:
+    """Passes the agent's command between a `start` and the first cause to stop."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        bumpers: list[str],
+        open_ground: bool = False,
+        laser: Point | None = None,
+        thinnest_obstacle: float = THINNEST_OBSTACLE,
+    ) -> None:
+        """`laser` is the laser's x and y from the axle, if it is not in the profile's place."""
+        if not robot.gate:
+            raise InputError(f"robot: the profile {robot.name!r} has no gate settings")
+        self._robot, self._laser = robot, laser or (robot.laser.x, 0.0)
+        self._limits = robot.gate.max_speed, math.radians(robot.gate.max_turn_rate)
+        self._freshness = Freshness(bumpers)
+        self._laser_check = LaserCheck(open_ground, thinnest_obstacle)
+        self._obstacles = Obstacles(robot, self._laser)
+        self._faults: dict[str, Stop] = {}
+        self._pose, self._obeyed_at = Pose(0.0, 0.0, 0.0), -math.inf
+        self._command = self._sent = STILL
+        self._ticked_at = -math.inf
+        self.stopped_by: Stop | None = Stop("not started")
+        _compile_kernels(robot, self._laser)
+
+    def heard(self, name: str, stamp: float, age: float, now: float) -> bool:
+        """Note a message that is `age` seconds old. Return whether its stamp is a new one."""
+        ahead = None
+        if age < -_CLOCK_TOLERANCE:
+            ahead = Stop(f"{name} is stamped in the future: set the computers' clocks alike")
+        self.set_fault(f"clock of {name}", ahead)
+        return self._freshness.note(name, stamp, age, now, not self.stopped_by)
+
+    def set_fault(self, name: str, fault: Stop | None) -> None:
+        """A fault stops the robot at once, and forbids a start until it is cleared."""
+        if fault:
+            self._faults[name] = fault
+            self.stop(fault)
+        else:
+            self._faults.pop(name, None)
+
+    def see(self, scan: Scan) -> None:
+        """Take the scan that was last `heard`."""
+        returns = place_returns(scan, self._robot, self._laser)
+        has_returns = len(returns.points) > 0 or returns.is_touching
+        fault = self._laser_check.fault(scan, self._sight_distance(), has_returns)
+        self.set_fault(SCAN, Stop(fault) if fault else None)
+        self._obstacles.see(scan, returns, self._freshness.stopping, is_trusted=not fault)
+
+    def describe_laser(self, scan: Scan) -> str | None:
+        """What the laser is sure to see; or None until its rate has been measured."""
+        if not self._freshness.knows_scan_period:
+            return None
+        thinnest = np.ceil(1000 * thinnest_seen(scan, self._sight_distance()))
+        return (
+            f"laser: {1 / self._freshness.scan_period:.0f} Hz, at x {self._laser[0]:g} and y "
+            f"{self._laser[1]:g} m; sure to see an obstacle {thinnest:.0f} mm thick in time to stop"
+        )
+
+    def locate(self, pose: Pose, now: float) -> None:
+        """Take the pose in the odometry that was last `heard`."""
+        is_finite = math.isfinite(sum(pose))
+        self.set_fault(ODOMETRY, None if is_finite else Stop("the odometry is not finite"))
+        if not is_finite:
+            return
+        self._obstacles.locate(pose, self._freshness.taken_at.get(ODOMETRY, now))
+        turned = abs(turn_between(self._pose, pose))
+        if math.dist(pose[:2], self._pose[:2]) > _LEAST_MOVE or turned > _LEAST_MOVE:
+            self._pose, self._obeyed_at = pose, now
+
+    def clear_memory(self) -> bool:
+        """Forget all but the newest scan, unless the robot is driving. Return whether it did."""
+        if self.stopped_by:
+            self._obstacles.clear_memory()
+        return bool(self.stopped_by)
+
+    def propose(self, speed: float, turn_rate: float) -> None:
+        if not (math.isfinite(speed) and math.isfinite(turn_rate)):
+            self.stop(Stop("the command is not finite"))
+        elif speed < 0:
+            self.stop(Stop("the command reverses, where the laser cannot see"))
+        elif not self.stopped_by:
+            # Both are scaled alike, which keeps the arc.
+            excess = max(1.0, speed / self._limits[0], abs(turn_rate) / self._limits[1])
+            self._command = speed / excess, turn_rate / excess
+
+    def objections(self, now: float) -> list[Stop]:
+        """All that forbids driving, whatever the command."""
+        complaints = self._freshness.complaints(now, not self.stopped_by)
+        return [*self._faults.values(), *map(Stop, complaints)]
+
+    def start(self, now: float) -> list[Stop]:
+        """Begin to pass commands; or return why not."""
+        if not self.stopped_by:
+            return [Stop("already started")]
+        refusals = self.objections(now) or list(filter(None, [self._obstacle(STILL, now)]))
+        if not refusals:
+            self.stopped_by, self._freshness.taken_at[AGENT], self._obeyed_at = None, now, now
+        return refusals
+
+    def stop(self, reason: Stop) -> None:
+        """The first cause is the one that is kept."""
+        self.stopped_by, self._command = self.stopped_by or reason, STILL
+
+    def tick(self, now: float) -> Velocity:
+        """The command for the driver. Call it many times a decision."""
+        elapsed, self._ticked_at = now - self._ticked_at, now
+        self._obstacles.follow(self._sent, elapsed)
+        if self._command == STILL:
+            self._obeyed_at = now
+        elif now - self._obeyed_at > _SECONDS_TO_OBEY:
+            # Or it would set off by itself when its motors are enabled again.
+            self.stop(Stop("the robot does not move; are its motors off?"))
+        if not self.stopped_by:
+            if elapsed > _LONGEST_TICK:
+                self.stop(Stop(f"the gate itself stalled for {elapsed:.2f} s"))
+            for objection in self.objections(now):
+                self.stop(objection)
+        if not self.stopped_by and (stop := self._obstacle(self._command, now)):
+            self.stop(stop)
+        self._sent = self._command
+        return self._command
+
+    def _sight_distance(self) -> float:
+        return self._obstacles.sight_distance(self._freshness.deadlines[SCAN])
+
+    def _obstacle(self, command: Velocity, now: float) -> Stop | None:
+        began, ended = self._freshness.stopping
+        if self._obstacles.scan_blocks(command, (max(now - ended, 0.0), now - began)):
+            return _SEEN
+        return _REMEMBERED if self._obstacles.memory_blocks(command, now) else None

@@ -1,0 +1,43 @@
+"""The space that a task's robot needs, in metres from the middle of its axle."""
+
+import math
+from typing import NamedTuple
+
+from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.config.world import USUAL_DISTANCE
+from oa_rl_core.geometry import distance_to_segment
+from oa_rl_core.safety.stopping import TRAINING_MARGIN
+
+_WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no more room for it.
+
+
+class Clearances(NamedTuple):
+    half_width: float  # The radius of the largest circle inside the outline.
+    reach: float  # And of the smallest around it.
+    narrowest: float  # Less lets the robot through in no way.
+    passage: float  # Lets the robot through whichever way it faces, with the gate's margin.
+    turning_room: float  # Lets it drive its tightest circle, from any heading.
+    goal_radius: float
+    goal_distance: float
+    nearest: float  # The limits on the way between a drawn start and the goal.
+    farthest: float
+
+
+def clearances_of(task: TaskConfig) -> Clearances:
+    robot, world = task.robot, task.world
+    margin = robot.gate.margin + TRAINING_MARGIN if robot.gate else 0.0
+    velocities = [robot.velocity(*powers) for powers in task.actions]
+    radius = min([_WIDEST_TURN, *(abs(speed / turn) for speed, turn in velocities if turn)])
+    swing = max(math.hypot(x, abs(y) + radius) for x, y in robot.outline)
+    half_width = min(distance_to_segment(0.0, 0.0, *a, *b) for a, b in edges(robot.outline))
+    return Clearances(
+        half_width,
+        robot.reach,
+        half_width + margin,
+        robot.reach + margin,
+        radius + swing + margin,
+        world.goal.radius,
+        task.rules.goal_distance,
+        *(world.distance or USUAL_DISTANCE),
+    )
