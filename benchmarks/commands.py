@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oa_rl_core.config.run import load_config
+from oa_rl_core.learning.loops import CompiledLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.training.compiled_loop import CompiledLoop
 
 OA_RL = [sys.executable, "-m", "oa_rl"]
 LONG_RUN = 3_000_000

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.timing import compare, rate
 from oa_rl_core.config.run import load_config
+from oa_rl_core.learning.loops import PythonLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.training.python_loop import PythonLoop
 from oa_rl_gazebo.simulator import GazeboSimulator
 from oa_rl_gazebo.world_sdf import Timing
 

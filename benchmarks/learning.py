@@ -7,9 +7,8 @@ import torch
 from benchmarks.autograd_agent import AutogradAgent
 from benchmarks.timing import compare, rate
 from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.learning.loops import CompiledLoop, PythonLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.python_loop import PythonLoop
 
 
 def compiled_rate(config: RunConfig) -> float:

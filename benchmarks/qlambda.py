@@ -16,10 +16,11 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_util import make_vec_env
 
 from oa_rl_core.config.run import load_config
-from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.learners import evaluation_config
+from oa_rl_core.learning.loops import PythonLoop
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.training.job import EvaluationJob, evaluation_config, play
-from oa_rl_core.training.python_loop import PythonLoop
+from oa_rl_core.training.agents import build_agent
+from oa_rl_core.training.job import EvaluationJob, play
 
 SEEDS = range(5)
 MOST_DECISIONS = 60_000
@@ -45,7 +46,7 @@ def qlambda(seed: int) -> Training:
     config = load_config(learner="qlambda", seed=seed)
     loop, decisions = PythonLoop(config, agent := build_agent(config)), 0
     while True:
-        decisions += int(loop.play(5).steps.sum())
+        decisions += int(loop.play(5, first=agent.policy().episodes).steps.sum())
         values = agent.greedy(config, agent.policy()).values
         yield decisions, lambda states, values=values: [values(s).argmax() for s in states]
 
@@ -107,7 +108,8 @@ def scenarios() -> None:
         config = load_config(learner="qlambda", seed=seed)
         loop = PythonLoop(config, agent := build_agent(config))
         for episodes, so_far in scores.items():
-            decisions.append(loop.play(episodes - agent.policy().episodes).steps.sum())
+            played = agent.policy().episodes
+            decisions.append(loop.play(episodes - played, first=played).steps.sum())
             policy = agent.policy()
             scoring = evaluation_config(policy, episodes=1000, seed=1000 + seed)
             play(job := EvaluationJob(scoring, policy))

@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.timing import compare
 from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.learning.loops import CompiledLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.training.compiled_loop import CompiledLoop
 
 PUBLIC_WORLDS = ("willow-2010-02-18-0.10.yaml", "barn-0.world", "barn-150.world")
 EPISODES = 1500

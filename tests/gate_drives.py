@@ -10,7 +10,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, along_arc, frame_at, to_world
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.safety.gate import SafetyGate
-from oa_rl_core.simulation.drivetrain import build_drivetrain, respond
+from oa_rl_core.simulation.drivetrain import build_drivetrain, drivetrain_at_rest, respond
 from oa_rl_core.simulation.laser import build_beams, scan
 from oa_rl_core.simulation.motion import build_footprint, clearance, drive
 from oa_rl_core.simulation.scene import unindexed_scene
@@ -60,7 +60,8 @@ class Drive:
         self.now, self.metres, self.touched = 0.0, 0.0, False
         self.least_gap = math.inf
         self._drivetrain = build_drivetrain(ROBOT.drive.with_changes(delay=hardware.delay), TICK)
-        self._drivetrain.drawn[:] = hardware[:4]
+        self._motion = drivetrain_at_rest(self._drivetrain)
+        self._motion.sampled[:] = hardware[:4]
         self._laser = ROBOT.laser.with_changes(
             x=0, beams=hardware.beams, field_of_view=hardware.field_of_view
         )
@@ -80,14 +81,14 @@ class Drive:
         for _ in range(round(seconds / TICK)):
             self.tick()
 
-    def reset_drivetrain(self):
+    def come_to_rest(self):
         self.run(0.3)
-        while self._drivetrain.velocity.any():
+        while self._motion.velocity.any():
             self.tick()
 
     def tick(self):
         self._sense()
-        speed, turn_rate = respond(self._drivetrain, *self.gate.tick(self.now))
+        speed, turn_rate = respond(self._drivetrain, self._motion, *self.gate.tick(self.now))
         self.pose, bumped = drive(self.scene, BODY, self.pose, speed, turn_rate, TICK)
         self._odometry = along_arc(
             self._odometry, speed, turn_rate, TICK * self.hardware.odometry_gain

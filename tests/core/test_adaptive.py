@@ -3,11 +3,10 @@ import pytest
 from support import train
 
 from oa_rl_core.config.run import load_config
-from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.loops import CompiledLoop, PythonLoop
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.tables import read_rows
-from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.python_loop import PythonLoop
+from oa_rl_core.training.agents import build_agent
 
 
 def first_decline(rows, window):
@@ -60,8 +59,8 @@ def test_both_loops_agree(actions):
         PythonLoop(config, agents[1]).play(120),
     )
     np.testing.assert_equal(compiled, python)
-    assert len(agents[0].switches) == 2
-    assert agents[0].switches == agents[1].switches
+    assert len(agents[0].transfer_switches) == 2
+    assert agents[0].transfer_switches == agents[1].transfer_switches
 
 
 @pytest.mark.parametrize("saved_at", [10, 45, 110])
@@ -73,4 +72,6 @@ def test_a_restored_agent_goes_on_as_if_nothing_had_happened(saved_at):
     snapshot = agent.save()
     CompiledLoop(config, agent).play(100)
     agent.restore(snapshot)
-    np.testing.assert_array_equal(loop.play(150 - saved_at).actions, whole.actions[saved_at:])
+    np.testing.assert_array_equal(
+        loop.play(150 - saved_at, first=saved_at).actions, whole.actions[saved_at:]
+    )

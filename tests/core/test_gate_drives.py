@@ -9,8 +9,7 @@ import pytest
 from gate_drives import ROBOT, TICK, Drive, Hardware, room, scene_of
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.simulation.drivetrain import respond
-from oa_rl_core.task.physics import build_physics, gate_would_stop
+from oa_rl_core.task.physics import build_physics, build_robot_state, gate_would_stop, obey
 
 DRIVES = int(os.environ.get("OA_RL_GATE_DRIVES", "96"))
 RATES = (5, 10, 40)
@@ -69,7 +68,7 @@ def test_random_commands_never_touch_anything():
                     break
             starts += has_started
         drive.gate.propose(0.0, 0.0)
-        drive.reset_drivetrain()
+        drive.come_to_rest()
         gaps.append(drive.least_gap)
         metres += drive.metres
         touched += [number] * drive.touched
@@ -86,7 +85,7 @@ def drive_straight(scene, hardware, speed, seconds, seed=0, **settings):
     while drive.now < seconds and not drive.gate.stopped_by:
         drive.tick()
     drive.gate.propose(0.0, 0.0)
-    drive.reset_drivetrain()
+    drive.come_to_rest()
     return drive
 
 
@@ -153,15 +152,16 @@ def test_training_stops_no_later_than_the_gate_with_a_10_hz_laser():
         hardware = Hardware(*CORNERS[number % len(CORNERS)], stamps_start=rng.random() < 0.5)
         scene = open_ground(rng) if rng.random() < 0.7 else furnished_room(rng)
         drive = Drive(scene, hardware, rng, open_ground=True)
-        physics = build_physics(task, round(0.5 / TICK))._replace(scene=drive.scene)
+        physics = build_physics(task, round(0.5 / TICK))
+        robot = build_robot_state(task, physics)._replace(scene=drive.scene)
         drive.gate.start(drive.now)
         for tick in range(600):
             if tick % 25 == 0:
                 drive.gate.propose(*(command := commands[rng.integers(6)]))
-            if gate_would_stop(physics, drive.pose, *command):
+            if gate_would_stop(physics, robot, drive.pose, command):
                 stops += 1
                 break
-            respond(physics.drivetrain, *command)
+            obey(physics, robot, command)
             drive.tick()
             if drive.gate.stopped_by:
                 too_late.append((number, drive.gate.stopped_by.cause))

@@ -19,10 +19,9 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.config.world_files.loading import load_world
 from oa_rl_core.errors import InputError
+from oa_rl_core.learning.loops import CompiledLoop, PythonLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.task.embedded import EmbeddedSimulator
-from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.python_loop import PythonLoop
 from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.clearance_grid import gap_at
 from oa_rl_core.worlds.sampler import episode_world

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oa_rl_core.config.goal_object import GoalObject
+from oa_rl_core.config.driver import GoalObject
 from oa_rl_core.config.task import Perception, TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception import NOT_SEEN, count_goal_pixels, fill_state, goal_strip, sector_ranges
 from oa_rl_core.perception.blob import goal_blob, pick_colour
-from oa_rl_core.perception.edges import strip_edges
 from oa_rl_core.perception.goal import bearing_strip
+from oa_rl_core.perception.state import state_format, strip_edges
 from oa_rl_core.simulation.camera import paint
 from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
@@ -114,7 +114,8 @@ def test_a_goal_between_two_edges_sets_their_strip(goal_from):
 
 def test_the_state_is_sectors_then_strips_then_powers():
     state = np.full(7, np.nan, np.float32)
-    fill_state(state, np.array([2, 8], np.float32), 8.0, 2, (0.5, 0.25))
+    form = state_format(Perception(sectors=2, strips=len(state) - 4))
+    fill_state(state, form, np.array([2, 8], np.float32), 2, (0.5, 0.25))
     assert state.tolist() == [0.25, 1, 0, 0, 1, 0.5, 0.25]
 
 

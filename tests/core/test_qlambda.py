@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from support import ROOT, free_poses
 
+from oa_rl_core.abstraction.rules import greedy_agent
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import build_agent, fine_tuning_config, greedy_agent
+from oa_rl_core.learning.learners import evaluation_config, fine_tuning_config
+from oa_rl_core.learning.loops import PythonLoop
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.qlambda.fitting import Mirror, fill_returns
 from oa_rl_core.learning.qlambda.network import StateHistory
@@ -23,8 +25,8 @@ from oa_rl_core.learning.resizing import state_map
 from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.training.job import EvaluationJob, Job, evaluation_config, play
-from oa_rl_core.training.python_loop import PythonLoop
+from oa_rl_core.training.agents import build_agent
+from oa_rl_core.training.job import EvaluationJob, Job, play
 
 
 def steps_of(numbers, ending, rewards=None):

@@ -12,14 +12,13 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
+from oa_rl_core.learning.loops import CompiledLoop, PythonLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.streams import Stream, below, seed_streams, uniform
 from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.task.physics import advance, build_physics
+from oa_rl_core.task.physics import advance, build_physics, build_robot_state
 from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
-from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.python_loop import PythonLoop
 from oa_rl_core.worlds.sampler import episode_world
 
 
@@ -36,14 +35,14 @@ def test_every_loop_can_begin_at_any_episode(world):
     config = load_config(world=world, robot="pioneer3dx", seed=2)
     loop = CompiledLoop(config, agent := SarsaAgent(config))
     loop.play(7)
-    snapshot, expected = agent.save(), loop.play(4)
+    snapshot, expected = agent.save(), loop.play(4, first=7)
     for resumed in (
-        CompiledLoop(config, agent, first_episode=7),
-        PythonLoop(config, agent, first_episode=7),
-        PythonLoop(config, agent, EmbeddedSimulator(config), first_episode=7),
+        CompiledLoop(config, agent),
+        PythonLoop(config, agent),
+        PythonLoop(config, agent, EmbeddedSimulator(config)),
     ):
         agent.restore(snapshot)
-        for ours, theirs in zip(resumed.play(4), expected, strict=True):
+        for ours, theirs in zip(resumed.play(4, first=7), expected, strict=True):
             np.testing.assert_array_equal(ours, theirs)
 
 
@@ -79,14 +78,15 @@ def test_random_worlds_differ_and_bar_the_straight_way():
 def can_be_driven(task, start):
     """Search the robot's own actions, with its gate and its sluggishness."""
     physics, rules = build_physics(task), build_rules(task)
-    drivetrain, seen = physics.drivetrain, set()
+    robot = build_robot_state(task, physics)
+    drivetrain, seen = robot.drivetrain, set()
     frontier = [(0.0, 0, start, drivetrain.commands.tolist(), drivetrain.velocity.tolist())]
     while frontier:
         _, steps, pose, commands, velocity = heapq.heappop(frontier)
         for powers in task.actions:
             drivetrain.commands[:], drivetrain.velocity[:] = commands, velocity
-            end, bumped = advance(physics, pose, *task.robot.velocity(*powers))
-            outcome = outcome_and_reward(rules, physics.scene, end, bumped, steps + 1)[0]
+            end, bumped = advance(physics, robot, pose, task.robot.velocity(*powers))
+            outcome = outcome_and_reward(rules, robot.scene, end, bumped, steps + 1)[0]
             if outcome == Outcome.GOAL:
                 return True
             cell = round(end.x / 0.06), round(end.y / 0.06), round(end.heading / 0.2)

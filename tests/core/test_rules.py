@@ -3,20 +3,20 @@ import dataclasses
 import numpy as np
 import pytest
 
-from oa_rl_core.abstraction.distillation import abstract, goal_pct
-from oa_rl_core.abstraction.driving import drive
+from oa_rl_core.abstraction.distillation import abstract
+from oa_rl_core.abstraction.driving import drive, goal_pct
 from oa_rl_core.abstraction.features import BEARING, SEEN, features_of
-from oa_rl_core.abstraction.rules import RuleAgent
+from oa_rl_core.abstraction.rules import RuleAgent, greedy_in_own_task
 from oa_rl_core.abstraction.wording import action_names, conditions
 from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import THESIS_POWERS, TaskConfig
 from oa_rl_core.errors import InputError
-from oa_rl_core.learning.learners import build_agent, greedy_in_own_task
+from oa_rl_core.learning.loops import PythonLoop
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.runs.measures import percent
 from oa_rl_core.studies.abstraction.trials import misleading
-from oa_rl_core.training.python_loop import PythonLoop
+from oa_rl_core.task.rules import percent
+from oa_rl_core.training.agents import build_agent
 
 TASK = TaskConfig()
 QUICK = AbstractionSettings(rounds=1)

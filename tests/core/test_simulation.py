@@ -14,6 +14,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, along_arc
+from oa_rl_core.simulation.scene import build_scene
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.compiled_step import build_simulation, sense
 from oa_rl_core.task.embedded import EmbeddedSimulator
@@ -154,7 +155,7 @@ def test_the_compiled_shortcut_equals_the_full_scan_and_image(task):
     )
     state, rng = np.zeros(task.perception.state_size, np.float32), np.random.default_rng(3)
     for pose in [*free_poses(task, rng, 300), *free_poses(task, rng, 300, facing_goal=True)]:
-        sense(simulation, pose, (0.1, 0.2), streams, state)
+        sense(simulation.sensors, build_scene(task.world), pose, (0.1, 0.2), streams, state)
         np.testing.assert_array_equal(state, perceive(task, simulator.reset(pose), (0.1, 0.2)))
 
 

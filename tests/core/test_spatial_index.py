@@ -12,6 +12,7 @@ from oa_rl_core.geometry import ROUGHNESS, Pose, rough_bearing
 from oa_rl_core.simulation.scene import unindexed_scene
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.compiled_step import build_simulation, take_action
+from oa_rl_core.task.physics import build_robot_state
 from oa_rl_core.worlds.clearance_grid import gap_at
 
 
@@ -40,18 +41,17 @@ def test_a_step_is_the_same_without_the_index(count, robot, laser):
     rng, robot = np.random.default_rng(count), TaskConfig(robot=robot).robot.model_dump()
     robot["laser"] |= laser
     task = TaskConfig(world=clutter(rng, count), robot=robot)
-    indexed, plain = build_simulation(task), build_simulation(task)
-    assert len(indexed.physics.scene.bounds) > 1
-    plain = plain._replace(
-        physics=plain.physics._replace(scene=unindexed_scene(*plain.physics.scene[:2]))
-    )
+    simulation = build_simulation(task)
+    indexed, plain = (build_robot_state(task, simulation.physics) for _ in range(2))
+    assert len(indexed.scene.bounds) > 1
+    plain = plain._replace(scene=unindexed_scene(*plain.scene[:2]))
     states = np.zeros((2, task.perception.state_size), np.float32)
     for x, y, turn in rng.uniform(-9, 9, (300, 3)).tolist():
         if gap_at(task.world, x, y, 1.0) > 0.32 and math.hypot(x, y) > 0.6:
             pose = Pose(x, y, math.atan2(-y, -x) + turn**3 / 200)
             ends = [
-                take_action(simulation, pose, 3, 1, seed_streams(0), state)
-                for simulation, state in zip((indexed, plain), states, strict=True)
+                take_action(simulation, robot, pose, 3, 1, seed_streams(0), state)
+                for robot, state in zip((indexed, plain), states, strict=True)
             ]
             assert ends[0] == ends[1]
             np.testing.assert_array_equal(*states)

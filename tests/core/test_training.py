@@ -3,12 +3,11 @@ import pytest
 from support import MIXED_WORLD, train
 
 from oa_rl_core.config.run import load_config
+from oa_rl_core.learning.loops import CompiledLoop, PythonLoop
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.runs.measures import summarise
 from oa_rl_core.task.embedded import EmbeddedSimulator
-from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.python_loop import PythonLoop
 
 ALGORITHMS = ["base", "r", "pt", "pr", "pt_pr", "r_pt", "r_pr", "r_pt_pr"]
 
@@ -49,7 +48,7 @@ def test_chunks_and_a_restored_agent_change_nothing(trained):
     snapshot = agent.save()
     CompiledLoop(config, agent).play(25)
     agent.restore(snapshot)
-    assert_same(loop.play(67), [column[133:] for column in whole])
+    assert_same(loop.play(67, first=133), [column[133:] for column in whole])
 
 
 def test_six_actions_with_pt_pr_succeed_over_five_seeds(tmp_path):

@@ -8,13 +8,13 @@ import torch
 from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import THESIS_POWERS
 from oa_rl_core.errors import InputError
-from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.loops import CompiledLoop
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.reuse import source_probability
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.learning.transfer import source_actions
-from oa_rl_core.training.compiled_loop import CompiledLoop
+from oa_rl_core.training.agents import build_agent
 
 
 def source_policy(**settings):

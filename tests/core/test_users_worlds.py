@@ -13,7 +13,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.learners import evaluation_config
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.simulation.clear_path import has_clear_path
 from oa_rl_core.simulation.scene import build_scene
@@ -21,7 +21,8 @@ from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
 from oa_rl_core.task.shaping import ProgressReward
-from oa_rl_core.training.job import EvaluationJob, Job, evaluation_config, play
+from oa_rl_core.training.agents import build_agent
+from oa_rl_core.training.job import EvaluationJob, Job, play
 from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.clearance_grid import gap_at
 from oa_rl_core.worlds.sampler import episode_world

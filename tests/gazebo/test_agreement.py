@@ -11,11 +11,12 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.learners import evaluation_config
 from oa_rl_core.simulation.interface import View
 from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
-from oa_rl_core.training.job import EvaluationJob, Job, evaluation_config, play
+from oa_rl_core.training.agents import build_agent
+from oa_rl_core.training.job import EvaluationJob, Job, play
 from oa_rl_gazebo.simulator import GazeboSimulator
 
 pytestmark = pytest.mark.gazebo

@@ -94,7 +94,8 @@ def plan_evaluation(options: Options, is_simulated: bool = True) -> Plan:
     view, path = take_view(flags), find_policy(flags.pop("policy"))
     policy = load_policy(path)
 
-    from oa_rl_core.training.job import EvaluationJob, evaluation_config
+    from oa_rl_core.learning.learners import evaluation_config
+    from oa_rl_core.training.job import EvaluationJob
 
     config = evaluation_config(policy, **flags)
     check_simulator(config, view)

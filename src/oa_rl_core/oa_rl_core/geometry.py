@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from oa_rl_core.jit import compiled
 
+Velocity = tuple[float, float]  # The speed in m/s, and the turn rate in rad/s.
+
 
 class Pose(NamedTuple):
     x: float

@@ -13,11 +13,9 @@ from oa_rl_core.description.pioneer import BASE, WHEELS
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
-from oa_rl_core.simulation.drivetrain import respond
 from oa_rl_core.simulation.interface import Episode, Pacer, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
-from oa_rl_core.task.episode_setup import EpisodeSetup
-from oa_rl_core.task.physics import gate_would_stop, without_gate
+from oa_rl_core.task.physics import EpisodeSetup, gate_would_stop, obey
 from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
 from oa_rl_gazebo.map_mesh import map_stl
@@ -48,7 +46,6 @@ class GazeboSimulator:
         self._pacer = Pacer(0.0)
         self._patience = PATIENCE + view.seconds_for(task.rules.decision_period)
         self._setup = EpisodeSetup(task, seed, timing.physics_steps)
-        self._physics = self._setup.physics
         self._movers = Movers(self._gz, self._setup.sampler) if task.world.changes else None
         self._needs_moving = False
         self._beams = build_beams(task.robot.laser)
@@ -79,7 +76,7 @@ class GazeboSimulator:
             self._wait_for_renderer()
             self._parts = parts.pop_all()
         self._pacer = Pacer(view.speed)
-        gate_would_stop(self._physics, self._pose(), 0.0, 0.0)  # Compiles, outside of any step.
+        self._gate_would_stop()  # It compiles now, outside of any step.
 
     def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
         self._teleport, self._command, self._gate_stopped = pose, (0.0, 0.0), False
@@ -96,7 +93,7 @@ class GazeboSimulator:
         return self._read()
 
     def switch_off_gate_rule(self) -> None:
-        self._physics = without_gate(self._physics)
+        self._setup.switch_off_gate_rule()
 
     def close(self) -> None:
         with deferred_signals():
@@ -131,11 +128,16 @@ class GazeboSimulator:
             x, y, heading = self._teleport
             pose = self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading)
             self._model.set_world_pose_cmd(ecm, pose)
-        elif self._physics.stopping.is_on and any(self._command):
-            self._gate_stopped |= gate_would_stop(self._physics, self._pose(), *self._command)
-        rates = self._robot.wheel_rates(*respond(self._physics.drivetrain, *self._command))
+        elif self._setup.physics.stopping.is_on and any(self._command):
+            self._gate_stopped |= self._gate_would_stop()
+        rates = self._robot.wheel_rates(
+            *obey(self._setup.physics, self._setup.robot, self._command)
+        )
         for joint, rate in zip(self._joints, rates, strict=True):
             joint.set_velocity(ecm, [rate])
+
+    def _gate_would_stop(self) -> bool:
+        return gate_would_stop(self._setup.physics, self._setup.robot, self._pose(), self._command)
 
     def _find_entities(self, ecm: Any) -> None:
         sim = self._gz.sim

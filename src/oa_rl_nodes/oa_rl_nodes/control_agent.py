@@ -11,19 +11,19 @@ from std_msgs.msg import Float32MultiArray, String
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.errors import InputError, RunError
+from oa_rl_core.learning.loops import AgentController
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.perception import fill_state
+from oa_rl_core.perception.state import build_state
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.progress import show_progress
-from oa_rl_core.task.compiled_step import AT_REST
-from oa_rl_core.task.episodes import close_episode, empty_episodes, record_pose, record_step
+from oa_rl_core.task.controller import Command, Step
+from oa_rl_core.task.episodes import empty_episodes, record
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.task.shaping import ProgressReward
 from oa_rl_core.training.job import EvaluationJob, Job
 from oa_rl_core.training.recording import TrainingJob
 from oa_rl_nodes import topics
 from oa_rl_nodes.base_node import BaseNode, run_node
-from oa_rl_nodes.messages import Status, command_message, read_status, read_strip
+from oa_rl_nodes.messages import command_message, read_status, read_strip
 
 _READINGS = [topics.SECTORS, topics.GOAL_STRIPS]
 
@@ -37,7 +37,7 @@ class ControlAgent(BaseNode):
         self._job = self._load_job()
         self._config, self.is_done = self._job.config, not self._job.remaining
         self._record = empty_episodes(1, self._config.rules.max_steps)
-        self._action, self._progress = 0, ProgressReward(self._config)
+        self._controller, self._command = AgentController(self._config, self._job.agent), Command()
         self._expected: tuple[int, int] | None = None  # The episode and step that come next.
         self._newest: dict[str, Any] = {}
         self._values = self.publisher_of(topics.Q_VALUES)
@@ -84,51 +84,49 @@ class ControlAgent(BaseNode):
         status, agent = read_status(report), self._job.agent
         follows_on = (status.episode, status.step) == self._expected
         self._expected = None
-        if not follows_on or status.outcome == Outcome.STOPPED:
-            agent.abandon_episode()
-            if status.step or status.outcome != Outcome.RUNNING:
-                return
-        state = self._state(sectors, strips, status)
-        if status.step == 0:
+        if status.outcome == Outcome.STOPPED or (status.step and not follows_on):
+            return  # The episode is abandoned when the next one begins.
+        command = self._command if status.step else None
+        state = self._state(sectors, strips, command)
+        step = Step(state, status.pose, status.reward, status.outcome, command)
+        if command:
+            self._controller.observe(step)
+        elif status.outcome == Outcome.RUNNING:
             self._record = empty_episodes(1, self._config.rules.max_steps)
-            record_pose(self._record, 0, status.pose)
-            self._progress.begin_episode(status.episode - 1, status.pose)
+            self._controller.begin_episode(status.episode - 1, step)
         else:
-            agent.observe(status.reward + self._progress.after_moving_to(status.pose), state)
-            record_step(self._record, 0, self._action, status.reward, status.pose)
+            return
+        record(self._record, 0, step)
         if status.outcome == Outcome.RUNNING:
             self._act(state, report)
             self._expected = status.episode, status.step + 1
         else:
-            close_episode(self._record, 0, agent, status.outcome)
+            self._record.by_source[0] = agent.follows_source
+            self._controller.end_episode(status.outcome)
             self._job.add(self._record)
             self.is_done = not self._job.remaining
 
     def _act(self, state: Singles, report: DiagnosticArray) -> None:
         agent = self._job.agent
-        # Before it acts, since an agent that recalls would otherwise see the state twice.
+        # This comes first, or an agent that remembers states would see this one twice.
         values = agent.values(state) if self._values.get_subscription_count() else None
-        self._action = agent.act(state)
-        velocity = self._config.robot.velocity(*self._config.actions[self._action])
+        self._command = command = self._controller.command(state)
         assert self._send
-        self._send(command_message(report.header.stamp, *velocity))
+        self._send(command_message(report.header.stamp, command.speed, command.turn_rate))
         if values is not None:
             self._values.publish(Float32MultiArray(data=values.tolist()))
         if self._reasons.get_subscription_count() and (reason := agent.reason(state)):
             self._reasons.publish(String(data=reason))
 
-    def _state(self, sectors: LaserScan, strips: Image, status: Status) -> Singles:
+    def _state(self, sectors: LaserScan, strips: Image, command: Command | None) -> Singles:
         perception = self._config.perception
         if (len(sectors.ranges), strips.width) != (perception.sectors, perception.strips):
             raise RunError(
                 f"the policy needs {perception.sectors} sectors and {perception.strips} strips; "
                 f"got {len(sectors.ranges)} and {strips.width}"
             )
-        state = np.empty(perception.state_size, np.float32)
-        powers = self._config.actions[self._action] if status.step else AT_REST
-        ranges = np.asarray(sectors.ranges, np.float32)
-        fill_state(state, ranges, perception.max_range, read_strip(strips), powers)
-        return state
+        ranges, powers = np.asarray(sectors.ranges, np.float32), (command or Command()).powers
+        return build_state(perception, ranges, read_strip(strips), powers)
 
 
 def main() -> None:

@@ -9,10 +9,10 @@ from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
 from oa_rl_core.perception.goal import bearing_strip
-from oa_rl_core.simulation.scene import build_scene
+from oa_rl_core.simulation.interface import Episode
+from oa_rl_core.task.physics import EpisodeSetup
 from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
 from oa_rl_core.worlds.checks import check_world
-from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, place_obstacles, sample_episode
 from oa_rl_nodes import topics
 from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.messages import (
@@ -31,9 +31,8 @@ class EpisodeSupervisor(BaseNode):
         super().__init__("episode_supervisor")
         config = self.run_config()
         check_world(config)
-        self._scene = build_scene(config.world)
-        self._sampler = build_sampler(config, config.seed)
-        self._rules = build_rules(config, self._sampler.goal)
+        self._setup, self._rules = EpisodeSetup(config, config.seed), build_rules(config)
+        self._seed, self._scene = config.seed, self._setup.robot.scene
         self._episode = self.setting("first_episode", 0, "How many episodes of the run are over.")
         self._steps = 0
         self._send_status = self.sender(topics.EPISODE_STATUS)
@@ -51,8 +50,7 @@ class EpisodeSupervisor(BaseNode):
 
     def _start_episode(self, header: Header) -> None:
         start = PoseStamped(header=header)
-        write_pose(start.pose, sample_episode(self._sampler, self._episode, UNTIL_IT_FITS))
-        place_obstacles(self._scene, self._sampler)
+        write_pose(start.pose, self._setup.begin_episode(Episode(self._seed, self._episode)))
         self._episode, self._steps = self._episode + 1, 0
         self._resets.publish(start)
 
@@ -63,7 +61,7 @@ class EpisodeSupervisor(BaseNode):
                 self._rules, self._scene, pose, read_bumped(bumper), self._steps
             )
         if self._send_strips:
-            strip = bearing_strip(pose, self._sampler.goal, self._strips)
+            strip = bearing_strip(pose, self._setup.sampler.goal, self._strips)
             self._send_strips(strips_message(odometry.header, strip, self._strips))
         status = Status(self._episode, self._steps, Outcome(outcome), reward, pose)
         self._send_status(status_message(odometry.header.stamp, status))

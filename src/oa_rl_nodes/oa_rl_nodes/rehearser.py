@@ -70,7 +70,7 @@ class Rehearser(BaseNode):
     def _rehearse(self) -> Iterator[None]:
         """Each `yield` lets messages in."""
         world, sampler = self._config.world, build_sampler(self._config, self._config.seed)
-        scene, rules = build_scene(world), build_rules(self._config, sampler.goal)
+        scene, rules = build_scene(world), build_rules(self._config)
         for episode in range(self._config.episodes):
             start = sample_start(world, sampler, episode)
             deadline = time.monotonic() + self._seconds_to_start

@@ -1,5 +1,6 @@
-"""The `oa-rl` command. Its modules hold the options alone, so that `--help` is quick."""
+"""The `oa-rl` command. It imports only the subcommand that is asked for, so it starts quickly."""
 
+import importlib
 import itertools
 import sys
 from collections.abc import Callable
@@ -8,29 +9,21 @@ from typing import Annotated
 
 import typer
 
-from oa_rl.cli import abstraction, robot, runs, studies, worlds
 from oa_rl.startup import collect_garbage_seldom
 
-app = typer.Typer(
-    help="A Pioneer 3-DX learns to reach a goal past obstacles.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "train": runs.train,
-    "resume": runs.resume,
-    "eval": runs.evaluate,
-    "show": runs.show,
-    "world": worlds.world,
-    "study": studies.study,
-    "compare": studies.compare,
-    "abstract": abstraction.abstract,
-    "rehearse": robot.rehearse,
-    "colour": robot.colour,
+# Each command's function, and what it is for.
+_COMMANDS = {
+    "train": ("runs.train", "Train a policy, and write it with a report to a run's folder."),
+    "resume": ("runs.resume", "Go on with a run that was stopped, from its last checkpoint."),
+    "eval": ("runs.evaluate", "Score a policy without learning, by default in its own task."),
+    "show": ("runs.show", "Make an animated GIF of a policy's greedy episodes."),
+    "world": ("worlds.world", "Check a world, and plot it with its first starts and goals."),
+    "study": ("studies.study", "Run experiments over paired scenarios, and write a report."),
+    "compare": ("compare.compare", "Apply a study's statistics to finished runs, paired by seed."),
+    "abstract": ("abstraction.abstract", "Turn trained policies into a few rules, on one page."),
+    "rehearse": ("robot.rehearse", "Run the robot's nodes in real time against a simulator."),
+    "colour": ("robot.colour", "Pick the goal's colour range, for a driver preset."),
 }
-for name, command in _COMMANDS.items():
-    app.command(name)(command)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -41,7 +34,6 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
@@ -50,12 +42,24 @@ def _options(
     pass
 
 
-@app.command("plan-launch", hidden=True)
 def _plan_launch(file: Path) -> None:
     """For the launch files."""
     from oa_rl.launch_plans import plan_launch
 
     plan_launch(file)
+
+
+def _build_app(asked_for: str) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="A Pioneer 3-DX learns to reach a goal past obstacles.")(_options)
+    app.command("plan-launch", hidden=True)(_plan_launch)
+    for name, (where, purpose) in _COMMANDS.items():
+        module, function = f"{__name__}.{where}".rsplit(".", 1)
+        command = (
+            getattr(importlib.import_module(module), function) if name == asked_for else _options
+        )
+        app.command(name, help=purpose)(command)
+    return app
 
 
 def _refuse_empty(arguments: list[str]) -> None:
@@ -72,6 +76,7 @@ def main(arguments: list[str] | None = None) -> int:
         collect_garbage_seldom()
     try:
         _refuse_empty(arguments)
+        app = _build_app(arguments[0] if arguments else "")
         return int(app(arguments or ["--help"], prog_name="oa-rl", standalone_mode=False) or 0)
     except Exception as error:
         from oa_rl_core.errors import InputError, OaRlError

@@ -29,3 +29,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, an
 
 def print_result(result: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:
     print(json.dumps(result, indent=2) if as_json else "\n".join(lines))
+
+
+def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that the launch files take too."""
+    return {name: value for name, value in arguments.items() if name in HELP}

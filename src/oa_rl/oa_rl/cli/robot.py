@@ -1,7 +1,12 @@
 """The commands that prepare for a physical robot."""
 
+import json
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
+import cv2
+import numpy as np
 import typer
 
 from oa_rl.cli.common import (
@@ -12,10 +17,19 @@ from oa_rl.cli.common import (
     Robot,
     Seed,
     World,
+    given_options,
     option,
     print_result,
 )
-from oa_rl.options import HELP
+from oa_rl.deployment import plan_rehearsal
+from oa_rl.graph import rehearsal_graph
+from oa_rl.plans import check_ros_is_installed
+from oa_rl.processes import run_graph
+from oa_rl_core.config.files import user_path
+from oa_rl_core.errors import InputError, RunError, naming
+from oa_rl_core.perception.blob import pick_colour
+from oa_rl_core.perception.goal import colour_mask
+from oa_rl_core.signals import interrupt_once
 
 
 def rehearse(
@@ -29,18 +43,33 @@ def rehearse(
     gui: Gui = False,
     as_json: Json = False,
 ) -> None:
-    """Run the robot's whole graph in real time, with a simulator in place of its driver."""
-    options = {name: value for name, value in locals().items() if name in HELP}
-    from oa_rl import robot_commands
-
-    print_result(*robot_commands.rehearse(options), as_json)
+    options = given_options(locals())
+    check_ros_is_installed()
+    with interrupt_once(), tempfile.TemporaryDirectory() as scratch:
+        results = Path(scratch, "results.json")
+        run_graph(rehearsal_graph(plan_rehearsal(options), results))
+        if not results.exists():
+            raise RunError("the rehearsal was stopped before its end")
+        episodes = json.loads(results.read_text())
+    goals, contacts = (sum(episode[key] for episode in episodes) for key in ("success", "contact"))
+    line = f"Reached the goal in {goals} of {len(episodes)} episodes, with {contacts} contacts"
+    print_result({"goals": goals, "contacts": contacts, "episodes": episodes}, [line], as_json)
 
 
 def colour(
     photo: Annotated[str, typer.Argument(help="A photo with the goal in its middle.")],
     as_json: Json = False,
 ) -> None:
-    """Pick the goal's colour range, for a driver preset."""
-    from oa_rl import robot_commands
-
-    print_result(*robot_commands.colour(photo), as_json)
+    with naming(photo):
+        data = np.fromfile(path, np.uint8) if (path := user_path(photo)).is_file() else None
+        bgr = cv2.imdecode(data, cv2.IMREAD_COLOR) if data is not None and len(data) else None
+        if bgr is None:
+            raise InputError("no such file" if data is None else "not a JPEG or PNG image")
+        rgb = np.ascontiguousarray(bgr[..., ::-1], np.uint8)
+        low, high = pick_colour(rgb)
+    share = 100 * float(np.mean(colour_mask(rgb, low, high) > 0))
+    lines = [
+        f"# For your driver preset. It selects {share:.0f}% of the photo.",
+        f"goal: {{hsv_low: {low}, hsv_high: {high}}}",
+    ]
+    print_result({"hsv_low": low, "hsv_high": high, "selected_pct": share}, lines, as_json)

@@ -1,8 +1,10 @@
 """The commands that train and score one policy."""
 
+import contextlib
 import functools
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,14 +18,49 @@ from oa_rl.cli.common import (
     Sim,
     Speed,
     World,
+    given_options,
     option,
     print_result,
 )
+from oa_rl.graph import simulation_graph
 from oa_rl.options import HELP
+from oa_rl.plans import (
+    Options,
+    Plan,
+    check_ros_is_installed,
+    plan_evaluation,
+    plan_resuming,
+    plan_training,
+)
+from oa_rl.processes import run_graph
+from oa_rl.simulators import open_simulator
+from oa_rl_core.config.files import user_path
+from oa_rl_core.errors import InputError, RunError
+from oa_rl_core.files import write_atomically
+from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.measures import describe_run, describe_score, summarise
+from oa_rl_core.runs.progress import show_progress, to_stderr
+from oa_rl_core.signals import interrupt_once
 
 Rviz = Annotated[bool, typer.Option("--rviz", help=HELP["rviz"] + " Implies --ros.")]
 Record = Annotated[bool, typer.Option("--record", help="Write a bag. Implies --ros.")]
 Ros = Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")]
+
+
+if TYPE_CHECKING:
+    from oa_rl_core.training.job import Job
+
+
+def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
+    from oa_rl_core.training.job import play
+
+    with contextlib.ExitStack() as stack:
+        simulator = None
+        if plan.config.sim != "embedded" or plan.view.speed:
+            simulator = open_simulator(plan.config, plan.view)
+            stack.callback(simulator.close)
+        play(job := build_job(), simulator)
+    return job.result()
 
 
 def train(
@@ -46,12 +83,8 @@ def train(
     ros: Ros = False,
     as_json: Json = False,
 ) -> None:
-    """Train a policy, and write it with its episodes and a report to a run's folder."""
-    options = {name: value for name, value in locals().items() if name in HELP}
-    from oa_rl import commands
-    from oa_rl_core.runs.measures import describe_run
-
-    result = commands.train(options, ros)
+    options = given_options(locals())
+    result = _learn(options, ros, lambda: plan_training(options, "embedded", to_stderr))
     print_result(result, describe_run(result), as_json)
 
 
@@ -64,14 +97,31 @@ def resume(
     ros: Ros = False,
     as_json: Json = False,
 ) -> None:
-    """Go on with a run that was stopped, from its last checkpoint."""
-    options = {name: value for name, value in locals().items() if name in HELP}
-    from oa_rl import commands
-    from oa_rl_core.runs.measures import describe_run
-
+    options = given_options(locals())
     say = functools.partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
-    result = commands.resume(options, ros, say)
+    result = _learn(options, ros, lambda: plan_resuming(options, to_stderr, say))
     print_result(result, describe_run(result), as_json)
+
+
+def _learn(options: Options, through_ros: bool, make_plan: Callable[[], Plan]) -> dict[str, Any]:
+    through_ros = through_ros or bool(options.get("rviz") or options.get("record"))
+    if through_ros:
+        check_ros_is_installed()
+    with interrupt_once():
+        plan = make_plan()
+        from oa_rl_core.training.recording import TrainingJob
+        from oa_rl_core.training.run import stopping
+
+        folder = plan.folder
+        assert folder
+        with stopping(folder, to_stderr):
+            if not through_ros:
+                return _play(plan, lambda: TrainingJob(folder, show_progress()))
+            run_graph(simulation_graph(plan, prints_result=False))
+    result = summarise(folder) if folder.report.exists() else {"episodes": 0}
+    if result["episodes"] < plan.config.episodes:
+        raise RunError(f"control_agent was stopped after {result['episodes']} episodes")
+    return result
 
 
 def evaluate(
@@ -85,12 +135,14 @@ def evaluate(
     speed: Speed = None,
     as_json: Json = False,
 ) -> None:
-    """Score a policy: greedy, with no learning, by default in the task it was trained for."""
-    options = {name: value for name, value in locals().items() if name in HELP}
-    from oa_rl import commands
-    from oa_rl_core.runs.measures import describe_score
+    options = given_options(locals())
+    with interrupt_once():
+        plan = plan_evaluation(options)
+        from oa_rl_core.training.job import EvaluationJob
 
-    result = commands.evaluate(options)
+        result = _play(
+            plan, lambda: EvaluationJob(plan.config, load_policy(policy), show_progress())
+        )
     print_result(result, describe_score(result), as_json)
 
 
@@ -103,8 +155,13 @@ def show(
         str | None, typer.Option(metavar="FILE", help="Default: beside the policy.")
     ] = None,
 ) -> None:
-    """Make an animated GIF of a policy's greedy episodes."""
-    options = {name: value for name, value in locals().items() if name in HELP}
-    from oa_rl import commands
+    from oa_rl_core.reports.animation import animate
 
-    print(commands.show(options))
+    plan = plan_evaluation({"policy": policy, "episodes": episodes, "seed": seed, "world": world})
+    given = user_path(policy)  # A shipped policy's animation goes in the working folder.
+    beside = given / "animation.gif" if given.is_dir() else given.with_suffix(".gif")
+    target = user_path(out) if out else beside
+    if target.suffix.lower() != ".gif":
+        raise InputError(f"out: give a file that ends in .gif; got {out!r}")
+    write_atomically(target, animate(plan.config, load_policy(policy)))
+    print(f"Animation: {target}")

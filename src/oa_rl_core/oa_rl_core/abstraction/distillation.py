@@ -10,22 +10,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from oa_rl_core.abstraction.codebook import Codebook, Examples, agreed, joined
-from oa_rl_core.abstraction.driving import Drive, drive
+from oa_rl_core.abstraction.driving import Drive, drive, goal_pct
 from oa_rl_core.abstraction.features import features_of
 from oa_rl_core.abstraction.lvq import fit
-from oa_rl_core.abstraction.rules import Matcher, rule_policy
+from oa_rl_core.abstraction.rules import RuleAgent, greedy_agent, rule_policy
 from oa_rl_core.abstraction.wording import conditions
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.agent import Agent
-from oa_rl_core.learning.learners import greedy_agent
+from oa_rl_core.learning.learners import evaluation_config
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.runs.measures import percent
-from oa_rl_core.task.rules import Outcome
-from oa_rl_core.training.job import EvaluationJob, evaluation_config, play
+from oa_rl_core.task.rules import Outcome, percent
 
 _PRACTICE_EPISODES = 100
 _EXAM_EPISODES = 600
@@ -33,12 +31,6 @@ _FIRST_EXAMPLES, _NEW_EXAMPLES = 4000, 500
 _FIRST_LVQ_ROUNDS, _LVQ_ROUNDS = 16, 4
 _STEPS_BEFORE_FAILURE = 20
 _MARGIN = 0.2  # Of the sources' failures: the best of several exams was also a lucky one.
-
-
-def goal_pct(policy: Policy, episodes: int, seed: int) -> float:
-    config = evaluation_config(policy, episodes=episodes, seed=seed)
-    play(job := EvaluationJob(config, policy))
-    return percent(job.outcomes)
 
 
 def check_alike(first: Policy, other: Policy) -> None:
@@ -56,6 +48,7 @@ def check_alike(first: Policy, other: Policy) -> None:
 def _labels(agent: Agent, driven: Drive) -> Integers:
     """The agent's choice at each decision, met in order, since it may recall the earlier ones."""
     labels = []
+    agent.abandon_episode()
     for state, steps_left in zip(driven.states, driven.steps_left, strict=True):
         labels.append(agent.act(state))
         if steps_left == 1:
@@ -79,7 +72,7 @@ class _Panel:
     def own_driving(self, seed: int) -> Drive:
         episodes = math.ceil(_PRACTICE_EPISODES / len(self._agents))
         drives = [
-            drive([task], agent.act, episodes, seed, agent.abandon_episode)
+            drive([task], agent, episodes, seed)
             for agent, task in zip(self._agents, self._own_tasks, strict=True)
         ]
         return Drive._make(map(np.concatenate, zip(*drives, strict=True)))
@@ -99,7 +92,8 @@ class _Panel:
 
     def let_drive(self, book: Codebook, episodes: int, seed: int) -> Drive:
         each = math.ceil(episodes / len(self.tasks))
-        return drive(self.tasks, Matcher(self.task, book).action, each, seed)
+        rules = RuleAgent(rule_policy(self.task, book, ["any"] * len(book.actions), 0))
+        return drive(self.tasks, rules, each, seed)
 
 
 def _finish(task: TaskConfig, book: Codebook, states: Singles, episodes: int) -> Policy:

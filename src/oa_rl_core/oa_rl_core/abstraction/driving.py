@@ -1,14 +1,21 @@
 """Drive on the embedded simulator, and keep every state met."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from oa_rl_core.abstraction.rules import greedy_agent
 from oa_rl_core.arrays import Doubles, Integers, Singles
+from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.learning.agent import Agent
+from oa_rl_core.learning.learners import evaluation_config
+from oa_rl_core.learning.loops import AgentController, fastest_loop
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.simulation.interface import Episode
+from oa_rl_core.task.controller import play_episode
 from oa_rl_core.task.environment import OaRlEnv
-from oa_rl_core.task.rules import Outcome
+from oa_rl_core.task.rules import percent
 
 
 class Drive(NamedTuple):
@@ -19,27 +26,23 @@ class Drive(NamedTuple):
     steps_left: Integers  # and after how many more.
 
 
-def drive(
-    tasks: list[TaskConfig],
-    choose: Callable[[Singles], int],
-    episodes: int,
-    seed: int,
-    after_episode: Callable[[], None] = lambda: None,
-) -> Drive:
-    """In each task, the episodes that an evaluation with that seed would play."""
-    states: list[Singles] = []
-    outcomes, lengths, poses = [], [], []
-    for environment in map(OaRlEnv, tasks):
-        for episode in range(episodes):
-            state, info = environment.reset(seed=None if episode else seed)
-            first, terminated, truncated = len(states), False, False
-            while not (terminated or truncated):
-                states.append(state)
-                poses.append(info["pose"])
-                state, _, terminated, truncated, info = environment.step(choose(state))
-            after_episode()
-            outcomes.append(Outcome[info["outcome"].upper()].value)
-            lengths.append(len(states) - first)
+def drive(tasks: list[TaskConfig], agent: Agent, episodes: int, seed: int) -> Drive:
+    """In each task, play the episodes that an evaluation with that seed would."""
+    played = []
+    for task in tasks:
+        config = RunConfig.parse({key: getattr(task, key) for key in TaskConfig.model_fields})
+        environment, controller = OaRlEnv(task), AgentController(config, agent)
+        played += [
+            list(play_episode(environment, controller, Episode(seed, n))) for n in range(episodes)
+        ]
+    outcomes, lengths = np.transpose([(steps[-1].outcome, len(steps) - 1) for steps in played])
+    states, poses = zip(*(step[:2] for steps in played for step in steps[:-1]), strict=True)
     steps_left = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(states))
     endings = np.repeat(outcomes, lengths)
-    return Drive(np.array(outcomes), np.array(states), np.array(poses), endings, steps_left)
+    return Drive(outcomes, np.array(states), np.array(poses), endings, steps_left)
+
+
+def goal_pct(policy: Policy, episodes: int, seed: int) -> float:
+    config = evaluation_config(policy, seed=seed)
+    outcomes = fastest_loop(config, greedy_agent(config, policy)).play(episodes).outcomes
+    return percent(outcomes)

@@ -3,7 +3,7 @@
 import functools
 
 from oa_rl_core.abstraction.distillation import abstract
-from oa_rl_core.abstraction.rules import RuleAgent
+from oa_rl_core.abstraction.rules import RuleAgent, greedy_in_own_task
 from oa_rl_core.abstraction.trust import (
     build_trust,
     record_score,
@@ -14,11 +14,9 @@ from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.advising import AdvisedAgent
 from oa_rl_core.learning.agent import Agent, Snapshot, nest
-from oa_rl_core.learning.learners import greedy_in_own_task
 from oa_rl_core.learning.policy import RULES, Policy
 from oa_rl_core.learning.reuse import SOURCE
-from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.learning.sarsa.lessons import empty_advice_buffer, teach
+from oa_rl_core.learning.sarsa.lessons import empty_advice_buffer
 from oa_rl_core.task.rules import Outcome
 
 _CHANCE = 0.3  # About the success of a learner's first episodes.
@@ -75,10 +73,10 @@ class GuidedAgent(AdvisedAgent):
         """They fade with the guidance, and bad rules give few."""
         merit = rules_share(self._trust) * self._trust.scores[SOURCE]
         lessons = int(self._config.abstraction.lessons * merit)
-        if lessons and self._met and isinstance(self._learner, SarsaAgent):
+        if lessons and self._met and self._learner.takes_lessons:
             for state, advice in self._met:
                 self._advice_buffer.write(state, advice)
-            teach(self._learner.sarsa, self._advice_buffer, lessons, self._streams)
+            self._learner.take_lessons(self._advice_buffer, lessons, self._streams)
 
     def _changing_arrays(self) -> Snapshot:
         trust = {"scores": self._trust.scores, "episodes": self._trust.episodes}

@@ -6,9 +6,11 @@ from oa_rl_core.abstraction.codebook import Codebook, nearest
 from oa_rl_core.abstraction.features import fill_features, scales_of
 from oa_rl_core.abstraction.wording import action_names
 from oa_rl_core.arrays import Singles
+from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.agent import Agent
+from oa_rl_core.learning.learners import find_learner
 from oa_rl_core.learning.policy import RULES, Policy
 
 _PRINTABLE = range(32, 127)
@@ -102,3 +104,15 @@ class RuleAgent(Agent):
 
     def policy(self) -> Policy:
         return self._policy
+
+
+def greedy_agent(config: RunConfig, policy: Policy) -> Agent:
+    """An agent that follows `policy`, and neither explores nor learns."""
+    if policy.kind == RULES:
+        return RuleAgent(policy)
+    return find_learner(policy.kind).greedy(config, policy)
+
+
+def greedy_in_own_task(policy: Policy) -> Agent:
+    """The same, in the task that the policy was trained for."""
+    return greedy_agent(RunConfig.parse(policy.task_settings()), policy)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from oa_rl_core.abstraction.features import BEARING, SEEN, features_of
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.config.task import TaskConfig, WheelPowers
-from oa_rl_core.perception.edges import sector_edges
+from oa_rl_core.perception.state import sector_edges
 
 COVERAGE = 0.8  # The least share of a rule's firings in which its whole sentence is true.
 _MOST_CLAUSES = 4
@@ -68,7 +68,7 @@ def _goal_clauses(features: Singles) -> Iterator[_Clause]:
 
 def _laser_clauses(task: TaskConfig, states: Singles) -> Iterator[_Clause]:
     perception, edges = task.perception, sector_edges(task)
-    ranges = states[:, : perception.sectors] * perception.max_range
+    ranges = states[:, perception.layout["sectors"]] * perception.max_range
     middles = (edges[1:] + edges[:-1]) / 2
     for zone, (right, left) in _ZONES.items():
         if (inside := (right < middles) & (middles <= left)).any():
@@ -79,7 +79,7 @@ def _laser_clauses(task: TaskConfig, states: Singles) -> Iterator[_Clause]:
 
 
 def _motion_clauses(task: TaskConfig, states: Singles) -> Iterator[_Clause]:
-    left, right = states[:, -2:].T
+    left, right = states[:, task.perception.layout["powers"]].T
     yield _Clause("turn", "after a left turn", right > left)
     yield _Clause("turn", "after a right turn", right < left)
     yield _Clause("turn", "after no turn", right == left)

@@ -4,14 +4,40 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from oa_rl_core.config.files import find_description, read_yaml
-from oa_rl_core.config.goal_object import GoalObject
 from oa_rl_core.config.outlines import contains
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import Coordinate, Point, Settings, lower_case_keys
+from oa_rl_core.config.settings import Coordinate, Length, Point, Settings, lower_case_keys
+from oa_rl_core.config.task import Hsv
 from oa_rl_core.errors import InputError, naming
+
+_LARGEST_RADIUS = 2.0  # Metres. Anything larger is taken for a mistake of units.
+
+
+class GoalObject(Settings):
+    """Where the real goal differs from the one in training."""
+
+    radius: Length | None = None
+    # Dim or tinted light moves pink's brightness and hue, but hardly its saturation. Crimson,
+    # burgundy and deep purple are more saturated, and pale purples are bluer.
+    hsv_low: Hsv = (152, 60, 20)
+    hsv_high: Hsv = (176, 180, 255)
+
+    @field_validator("radius")
+    @classmethod
+    def _check_radius(cls, radius: float | None) -> float | None:
+        if radius and radius > _LARGEST_RADIUS:
+            raise ValueError(f"must be in metres, and at most {_LARGEST_RADIUS:g}")
+        return radius
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.hsv_low[1] > self.hsv_high[1] or self.hsv_low[2] > self.hsv_high[2]:
+            raise ValueError("hsv_low must not exceed hsv_high, except in hue")
+        return self
+
 
 THINNEST_OBSTACLE = 0.04  # Metres.
 

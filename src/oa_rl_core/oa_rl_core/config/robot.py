@@ -3,12 +3,14 @@
 import math
 from typing import Self
 
+import shapely
 from pydantic import Field, field_validator, model_validator
 
-from oa_rl_core.config.outlines import contains, edges, turn
+from oa_rl_core.config.outlines import contains
 from oa_rl_core.config.settings import Coordinate, Length, Name, Point, Settings, Whole
 from oa_rl_core.config.world import Outline
 
+TRAINING_MARGIN = 0.03  # Metres that training adds to the gate's margin, to allow for laser noise.
 _HOUSING = 0.05  # Metres that a sensor's housing reaches above its mounting.
 
 
@@ -109,7 +111,8 @@ class Robot(Settings):
     @field_validator("outline")
     @classmethod
     def _check_convex(cls, outline: tuple[Point, ...]) -> tuple[Point, ...]:
-        if any(turn(a, b, corner) < -1e-9 for a, b in edges(outline) for corner in outline):
+        polygon = shapely.Polygon(outline)
+        if polygon.convex_hull.area - polygon.area > 1e-8:
             raise ValueError("must be convex")
         return outline
 

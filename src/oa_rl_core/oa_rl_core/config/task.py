@@ -13,6 +13,7 @@ from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_c
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
 from oa_rl_core.config.world_files.loading import load_world, with_files_read
 from oa_rl_core.errors import naming
+from oa_rl_core.observation import Layout, Part
 
 Power = Annotated[float, Field(ge=-1, le=1)]
 Reward = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -77,8 +78,16 @@ class Perception(Settings):
     goal_hsv_high: Hsv = (175, 255, 255)
 
     @property
+    def layout(self) -> Layout:
+        return Layout(
+            Part("sectors", self.sectors, 0, 1, mirror_reverses=True),
+            Part("strips", self.strips, 0, 1, mirror_reverses=True),
+            Part("powers", 2, -1, 1, mirror_reverses=True),
+        )
+
+    @property
     def state_size(self) -> int:
-        return self.sectors + self.strips + 2
+        return self.layout.size
 
     @property
     def uses_odometry(self) -> bool:

@@ -6,30 +6,23 @@ without replay, and switches reuse on at the first decline there.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.advising import ReusingAgent
-from oa_rl_core.learning.agent import Agent, Snapshot, nest, unnest
+from oa_rl_core.learning.agent import Agent, Snapshot, Switch, nest, unnest
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
 from oa_rl_core.learning.transfer import source_config
+from oa_rl_core.task.compiled_step import CompiledTask
+from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.task.rules import Outcome
 
 Phase = SarsaAgent | ReusingAgent
 _SWITCHES = ("transfer", "reuse")
-
-
-class Switch(NamedTuple):
-    switch: str
-    episode: int  # Of the target task: how many had ended.
-    source_episodes: int
-    earlier_pct: float  # Success in the two windows that were compared.
-    recent_pct: float
 
 
 class AdaptiveAgent(Agent):
@@ -45,6 +38,11 @@ class AdaptiveAgent(Agent):
         self._config = config
         self._given_source = source
         self._begin()
+        self.is_compiled = self.current.is_compiled
+
+    @property
+    def source_task_batch(self) -> int:
+        return 0 if self.learned_source else self.episodes_to_review
 
     @property
     def follows_source(self) -> bool:
@@ -63,7 +61,7 @@ class AdaptiveAgent(Agent):
         """How many more episodes can be played before anything might switch."""
         settings, played = self._config.adaptive, int(self.current.reuse.episodes.sum())
         to_window_end = settings.window - played % settings.window
-        if self.source:
+        if self.learned_source:
             return to_window_end
         return min(to_window_end, settings.max_source_episodes - played)
 
@@ -83,6 +81,15 @@ class AdaptiveAgent(Agent):
     def values(self, state: Singles) -> Singles:
         return self.current.values(state)
 
+    def play_compiled(self, task: CompiledTask, first: int, episodes: Episodes) -> None:
+        played = 0
+        while played < len(episodes.outcomes):
+            end = played + self.episodes_to_review
+            part = Episodes._make(column[played:end] for column in episodes)
+            self.current.play_compiled(task, first + played, part)
+            self.review()
+            played = end
+
     def review(self) -> None:
         """At a window's end, compare its success with that of the window before."""
         settings, reuse = self._config.adaptive, self.current.reuse
@@ -91,16 +98,16 @@ class AdaptiveAgent(Agent):
             totals.append(int(reuse.goals.sum()))
         rates = [math.nan, math.nan, *(100 * np.diff(totals[-3:]) / settings.window).tolist()]
         earlier, recent = rates[-2:]
-        if not self.source and (recent < earlier or played == settings.max_source_episodes):
+        if not self.learned_source and (recent < earlier or played == settings.max_source_episodes):
             self._transfer(self.current.policy(), earlier, recent)
-        elif self.source and recent < earlier and not reuse.is_on[0]:
+        elif self.learned_source and recent < earlier and not reuse.is_on[0]:
             self._start_reuse(played, earlier, recent)
 
     def policy(self) -> Policy:
         return self.current.policy()
 
     def save(self) -> Snapshot:
-        switches = np.array([switch[1:] for switch in self.switches], np.float64)
+        switches = np.array([switch[1:] for switch in self.transfer_switches], np.float64)
         snapshot = {"switches": switches, "goal_totals": np.array(self._goal_totals)}
         for phase, agent in enumerate(self._agents):
             snapshot |= nest(str(phase), agent.save())
@@ -113,14 +120,14 @@ class AdaptiveAgent(Agent):
         for kind, (episode, _, *rates) in zip(_SWITCHES, rows, strict=False):
             if kind == "reuse":
                 self._start_reuse(int(episode), *rates)
-            elif not self.source:
+            elif not self.learned_source:
                 self._transfer(self.current.policy(), *rates)
                 self.current.restore(unnest("1", snapshot))
         self._goal_totals = snapshot["goal_totals"].tolist()
 
     def _begin(self) -> None:
-        self.source: Policy | None = None
-        self.switches: list[Switch] = []
+        self.learned_source: Policy | None = None
+        self.transfer_switches: list[Switch] = []
         self._agents: list[Phase] = []
         self._goal_totals = [0]  # At the end of each window of the current task.
         if self._given_source:
@@ -135,11 +142,11 @@ class AdaptiveAgent(Agent):
         self._agents.append(agent)
 
     def _transfer(self, source: Policy, earlier: float, recent: float) -> None:
-        self.source, self._goal_totals = source, [0]
+        self.learned_source, self._goal_totals = source, [0]
         self._agents.append(self._build_phase(self._config, source))
-        self.switches.append(Switch("transfer", 0, source.episodes, earlier, recent))
+        self.transfer_switches.append(Switch("transfer", 0, source.episodes, earlier, recent))
 
     def _start_reuse(self, episode: int, earlier: float, recent: float) -> None:
         self.current.reuse.is_on[0] = True
-        source_episodes = self.switches[0].source_episodes
-        self.switches.append(Switch("reuse", episode, source_episodes, earlier, recent))
+        source_episodes = self.transfer_switches[0].source_episodes
+        self.transfer_switches.append(Switch("reuse", episode, source_episodes, earlier, recent))

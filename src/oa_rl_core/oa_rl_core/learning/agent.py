@@ -1,16 +1,30 @@
 """What a training loop or the agent node needs of an agent."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.learning.policy import Policy
+from oa_rl_core.streams import Streams
+from oa_rl_core.task.compiled_step import CompiledTask
+from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.task.rules import Outcome
 
 Snapshot = dict[str, NDArray[Any]]
+
+
+class Switch(NamedTuple):
+    """A moment at which an agent began to transfer from its source, or to reuse it."""
+
+    switch: str
+    episode: int  # How many episodes of the target task had ended.
+    source_episodes: int
+    earlier_pct: float  # Success in the two windows that were compared.
+    recent_pct: float
 
 
 class Agent(ABC):
@@ -18,6 +32,12 @@ class Agent(ABC):
 
     The defaults are those of an agent that takes its best action and never learns.
     """
+
+    is_compiled = False  # Whether it has `play_compiled`.
+    takes_lessons = False  # Whether it has `take_lessons`.
+    # For an agent that learns a source task first, and decides for itself when to transfer.
+    learned_source: Policy | None = None
+    transfer_switches: Sequence[Switch] = ()
 
     @abstractmethod
     def values(self, state: Singles) -> Singles:
@@ -51,6 +71,17 @@ class Agent(ABC):
         """Why it acts as it does in that state, if it can say."""
         return ""
 
+    def play_compiled(self, task: CompiledTask, first: int, episodes: Episodes) -> None:
+        """Fill in `episodes`, numbered from `first`, without returning to Python."""
+
+    def take_lessons(self, advice: Any, lessons: int, streams: Streams) -> None:
+        """Learn to prefer the actions in an `AdviceBuffer`."""
+
+    @property
+    def source_task_batch(self) -> int:
+        """How many episodes of its source task it is sure to play next; 0 in the target task."""
+        return 0
+
     @property
     def follows_source(self) -> bool:
         """Whether a source policy drives the episode under way."""
@@ -64,6 +95,8 @@ class Agent(ABC):
 
 class Learner(Agent):
     """An agent that `learner` can name. Its policies carry that name as their kind."""
+
+    torch_threads: int | None = None  # Fix it, if the number of cores would change the result.
 
     def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
         """Start from `source`, a policy of this learner's kind, or else from scratch."""

@@ -21,7 +21,8 @@ def state_map(ours: Perception, theirs: Perception) -> Singles:
     """
     matrix = np.zeros((ours.state_size, theirs.state_size), np.float32)
     sectors, strips = _overlaps(ours.sectors, theirs.sectors), _overlaps(ours.strips, theirs.strips)
-    matrix[: ours.sectors, : theirs.sectors] = sectors / sectors.sum(axis=0)
-    matrix[ours.sectors : -2, theirs.sectors : -2] = strips / strips.sum(axis=1, keepdims=True)
-    matrix[-2:, -2:] = np.eye(2)
+    rows, columns = ours.layout, theirs.layout
+    matrix[rows["sectors"], columns["sectors"]] = sectors / sectors.sum(axis=0)
+    matrix[rows["strips"], columns["strips"]] = strips / strips.sum(axis=1, keepdims=True)
+    matrix[rows["powers"], columns["powers"]] = np.eye(2)
     return matrix

@@ -11,15 +11,18 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from PIL import Image
 
+from oa_rl_core.abstraction.rules import greedy_agent
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.learners import greedy_agent
+from oa_rl_core.learning.loops import AgentController
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.perception.edges import sector_edges
+from oa_rl_core.perception.state import sector_edges
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GOAL, GREY, ROBOT
+from oa_rl_core.simulation.interface import Episode
+from oa_rl_core.task.controller import play_episode
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.sampler import episode_world
@@ -64,7 +67,7 @@ class _Display:
 
     def frame(self, episode: int, path: list[Pose], state: Singles, values: Singles) -> Image.Image:
         perception, pose = self._config.perception, path[-1]
-        sectors, strips = np.split(state[:-2], [perception.sectors])
+        sectors, strips = state[perception.layout["sectors"]], state[perception.layout["strips"]]
         angles = np.radians(sector_edges(self._config)).repeat(2)[1:-1]
         radii = sectors.repeat(2) * perception.max_range
         rim = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
@@ -86,18 +89,16 @@ class _Display:
 
 def _frames(config: RunConfig, policy: Policy) -> Iterator[Image.Image]:
     environment, agent, display = OaRlEnv(config), greedy_agent(config, policy), _Display(config, 1)
+    controller = AgentController(config, agent)
     for episode in range(1, config.episodes + 1):
         if episode > 1 and config.world.changes:
             display = _Display(config, episode)
-        state, info = environment.reset(seed=config.seed if episode == 1 else None)
-        path = [info["pose"]]
-        while (outcome := Outcome[info["outcome"].upper()]) == Outcome.RUNNING:
-            yield display.frame(episode, path, state, agent.values(state))
-            state, *_, info = environment.step(agent.act(state))
-            path.append(info["pose"])
-        agent.end_episode(outcome)
-        display.keep(path, outcome)
-        yield display.frame(episode, path, state, agent.values(state))
+        path = []
+        for step in play_episode(environment, controller, Episode(config.seed, episode - 1)):
+            path.append(step.pose)
+            if step.outcome != Outcome.RUNNING:
+                display.keep(path, step.outcome)
+            yield display.frame(episode, path, step.readings, agent.values(step.readings))
 
 
 def animate(config: RunConfig, policy: Policy) -> bytes:

@@ -15,10 +15,10 @@ from oa_rl_core.abstraction.wording import COVERAGE
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import GOAL_RGB, World
-from oa_rl_core.perception.edges import sector_edges, strip_edges
+from oa_rl_core.perception.state import sector_edges, strip_edges
 from oa_rl_core.reports.maps import draw_world
 from oa_rl_core.reports.page import BLUE, GREEN, GREY, ORANGE, ROBOT, as_svg, write_page
-from oa_rl_core.runs.measures import percent
+from oa_rl_core.task.rules import percent
 from oa_rl_core.worlds.sampler import episode_world
 
 _VIEW_METRES = 3.5

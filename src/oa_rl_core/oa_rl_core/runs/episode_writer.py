@@ -8,12 +8,10 @@ from collections import defaultdict, deque
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.errors import InputError
 from oa_rl_core.files import write_atomically
-from oa_rl_core.jit import compiled
 from oa_rl_core.learning.agent import Snapshot
 from oa_rl_core.runs.tables import ACTING_POLICIES, OUTCOMES, read_history, reading_table
 from oa_rl_core.task.episodes import Episodes
@@ -29,24 +27,7 @@ _KINDS: dict[str, type] = {
 }
 _HEADING = ",".join(_KINDS).encode() + b"\n"
 _ROW = "%d,%s,%d,%s,%g,%.3f,%.3f,%.3f,%s\n"
-_ZERO, _SPACE, _NEWLINE = b"0 \n"
-
-
-@compiled
-def _spell_actions(actions: NDArray[np.uint8], steps: Integers, text: NDArray[np.uint8]) -> int:
-    """A line for each episode, of numbers below 100. Return the text's length."""
-    length = 0
-    for row in range(len(steps)):
-        for step in range(steps[row]):
-            if actions[row, step] >= 10:
-                text[length] = _ZERO + actions[row, step] // 10
-                length += 1
-            text[length], text[length + 1] = _ZERO + actions[row, step] % 10, _SPACE
-            length += 2
-        length -= steps[row] > 0
-        text[length] = _NEWLINE
-        length += 1
-    return length
+_NUMBERS = np.array(list(map(str, range(256))), object)  # Looking one up beats printing it.
 
 
 class EpisodeWriter:
@@ -59,8 +40,7 @@ class EpisodeWriter:
         self._last_paths: deque[tuple[int, Singles]] = deque(maxlen=PATHS_KEPT)
 
     def write(self, episodes: Episodes) -> None:
-        count, text = len(episodes.steps), np.empty(3 * episodes.actions.size + 1, np.uint8)
-        length = _spell_actions(episodes.actions, episodes.steps, text)
+        count, actions = len(episodes.steps), zip(episodes.actions, episodes.steps, strict=True)
         rows = zip(
             range(self._written + 1, self._written + count + 1),
             map(OUTCOMES.__getitem__, episodes.outcomes.tolist()),
@@ -68,7 +48,7 @@ class EpisodeWriter:
             map(ACTING_POLICIES.__getitem__, episodes.by_source.tolist()),
             episodes.rewards.tolist(),
             *episodes.poses[:, 0, :3].T.tolist(),
-            text[:length].tobytes().decode().splitlines(),
+            (" ".join(_NUMBERS[row[:steps]].tolist()) for row, steps in actions),
             strict=True,
         )
         content = (b"" if self._bytes else _HEADING) + "".join(map(_ROW.__mod__, rows)).encode()

@@ -9,14 +9,10 @@ import numpy as np
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.tables import read_history
-from oa_rl_core.task.rules import ENDINGS, Outcome
+from oa_rl_core.task.rules import ENDINGS, Outcome, percent
 
 INITIAL_EPISODES = 100
 FINAL_EPISODES = 300
-
-
-def percent(outcomes: np.ndarray, ending: Outcome = Outcome.GOAL) -> float:
-    return 100 * float(np.mean(outcomes == ending))
 
 
 def success_at(outcomes: np.ndarray, episode: int) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 import rich.console
 import rich.progress
 
-from oa_rl_core.runs.measures import percent
+from oa_rl_core.task.rules import percent
 
 _RECENT_EPISODES = 100
 _SECONDS_BETWEEN_LINES = 5.0

@@ -9,11 +9,11 @@ from oa_rl_core.config.driver import THINNEST_OBSTACLE
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import Pose, Velocity
 from oa_rl_core.perception.mounting import Scan, place_returns
 from oa_rl_core.safety.freshness import AGENT, DEADLINES, ODOMETRY, SCAN, Freshness
 from oa_rl_core.safety.laser_check import LaserCheck, thinnest_seen
-from oa_rl_core.safety.obstacles import Obstacles, Velocity
+from oa_rl_core.safety.obstacles import Obstacles
 from oa_rl_core.safety.odometry import turn_between
 
 __all__ = ["AGENT", "DEADLINES", "SCAN", "STILL", "SafetyGate", "Stop"]

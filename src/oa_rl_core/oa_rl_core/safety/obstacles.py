@@ -4,7 +4,7 @@ import math
 
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import Pose, Velocity
 from oa_rl_core.perception.mounting import Returns, Scan
 from oa_rl_core.safety.freshness import LONGEST_SCAN_PERIOD, scan_deadline
 from oa_rl_core.safety.memory import LIFETIME, build_memory, clear_memory, forget, remember
@@ -12,8 +12,6 @@ from oa_rl_core.safety.odometry import Track, turn_between
 from oa_rl_core.safety.stopping import build_stopping_rule, is_blocked, stopping_arc
 from oa_rl_core.simulation.extremes import build_extremes, follow_command
 from oa_rl_core.simulation.scene import unindexed_scene
-
-Velocity = tuple[float, float]
 
 _AXLE = Pose(0.0, 0.0, 0.0)
 _CAPACITY = 8192

@@ -13,8 +13,7 @@ from oa_rl_core.simulation.extremes import Extremes, intervals_within, mean_trav
 from oa_rl_core.simulation.motion import CONTACT_GAP, Footprint, build_footprint, clearance
 from oa_rl_core.simulation.scene import Scene
 
-# Training is stricter than the gate, by what laser noise and a scan's age will add on the robot.
-TRAINING_MARGIN = 0.03
+# Training is stricter than the gate, by the age that a scan will have on the robot.
 TRAINING_SCAN_AGE = 0.15
 
 _REACTION = 0.04  # Seconds until the gate decides again, if it misses one tick.

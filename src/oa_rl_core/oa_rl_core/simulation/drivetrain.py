@@ -8,9 +8,9 @@ import numpy as np
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.robot import Drive
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.extremes import Extremes, build_extremes, follow_command, reset_extremes
 from oa_rl_core.streams import Stream, Streams, uniform
 
+IDEAL_DRIVE = Drive(acceleration=1, turn_acceleration=1)  # Its figures are never used.
 _LONGEST_TICK = 0.05
 _SPEED_GAIN, _TURN_GAIN, _ACCELERATION_GAIN, _DELAY = range(4)
 
@@ -23,10 +23,12 @@ class Drivetrain(NamedTuple):
     delay: float
     variation: float
     delay_variation: float
-    drawn: Doubles  # This episode's gains and delay.
+
+
+class DrivetrainState(NamedTuple):
+    sampled: Doubles  # This episode's gains and delay.
     commands: Doubles  # The last ticks' speeds and turn rates, newest first.
     velocity: Doubles
-    extremes: Extremes  # What the gate, which knows only the commands, must allow for.
 
 
 def ticks_in(period: float) -> int:
@@ -34,8 +36,8 @@ def ticks_in(period: float) -> int:
     return max(2, math.ceil(round(period / _LONGEST_TICK, 6)))
 
 
-def build_drivetrain(drive: Drive | None, tick: float, scan_age: float = 0.0) -> Drivetrain:
-    limits = drive or Drive(acceleration=1, turn_acceleration=1)
+def build_drivetrain(drive: Drive | None, tick: float) -> Drivetrain:
+    limits = drive or IDEAL_DRIVE
     return Drivetrain(
         is_ideal=drive is None,
         tick=tick,
@@ -44,25 +46,26 @@ def build_drivetrain(drive: Drive | None, tick: float, scan_age: float = 0.0) ->
         delay=limits.delay,
         variation=limits.variation,
         delay_variation=limits.delay_variation,
-        drawn=np.array([1.0, 1.0, 1.0, limits.delay]),
-        commands=np.zeros((2 + math.ceil(limits.longest_delay / tick), 2)),
-        velocity=np.zeros(2),
-        extremes=build_extremes(limits, scan_age),
     )
 
 
+def drivetrain_at_rest(drivetrain: Drivetrain) -> DrivetrainState:
+    longest_delay = drivetrain.delay + drivetrain.delay_variation
+    commands = np.zeros((2 + math.ceil(longest_delay / drivetrain.tick), 2))
+    return DrivetrainState(np.array([1.0, 1.0, 1.0, drivetrain.delay]), commands, np.zeros(2))
+
+
 @compiled
-def reset_drivetrain(drivetrain: Drivetrain, streams: Streams) -> None:
-    """Begin an episode, as a robot drawn afresh from the profile's variation."""
+def reset_drivetrain(drivetrain: Drivetrain, state: DrivetrainState, streams: Streams) -> None:
+    """Come to rest, as a new robot sampled from the profile's variation."""
     if drivetrain.is_ideal:
         return
-    drivetrain.commands[:] = 0
-    drivetrain.velocity[:] = 0
-    reset_extremes(drivetrain.extremes)
+    state.commands[:] = 0
+    state.velocity[:] = 0
     for gain in (_SPEED_GAIN, _TURN_GAIN, _ACCELERATION_GAIN):
-        drivetrain.drawn[gain] = 1 + drivetrain.variation * (2 * uniform(streams, Stream.ROBOT) - 1)
+        state.sampled[gain] = 1 + drivetrain.variation * (2 * uniform(streams, Stream.ROBOT) - 1)
     lateness = drivetrain.delay_variation * (2 * uniform(streams, Stream.ROBOT) - 1)
-    drivetrain.drawn[_DELAY] = max(0.0, drivetrain.delay + lateness)
+    state.sampled[_DELAY] = max(0.0, drivetrain.delay + lateness)
 
 
 @compiled
@@ -71,19 +74,22 @@ def approach(value: float, target: float, most: float) -> float:
 
 
 @compiled
-def respond(drivetrain: Drivetrain, speed: float, turn_rate: float) -> tuple[float, float]:
+def respond(
+    drivetrain: Drivetrain, state: DrivetrainState, speed: float, turn_rate: float
+) -> tuple[float, float]:
     """Take one tick's command, and return the mean velocity over that tick."""
     if drivetrain.is_ideal:
         return speed, turn_rate
-    follow_command(drivetrain.extremes, (speed, turn_rate), drivetrain.tick)
-    commands, velocity, drawn = drivetrain.commands, drivetrain.velocity, drivetrain.drawn
+    sampled, commands, velocity = state
     for age in range(len(commands) - 1, 0, -1):
         commands[age, 0], commands[age, 1] = commands[age - 1, 0], commands[age - 1, 1]
     commands[0, 0], commands[0, 1] = speed, turn_rate
-    due = commands[int(drawn[_DELAY] / drivetrain.tick + 0.5)]
-    effort, before = drawn[_ACCELERATION_GAIN] * drivetrain.tick, (velocity[0], velocity[1])
-    velocity[0] = approach(before[0], due[0] * drawn[_SPEED_GAIN], effort * drivetrain.acceleration)
+    due = commands[int(sampled[_DELAY] / drivetrain.tick + 0.5)]
+    effort, before = sampled[_ACCELERATION_GAIN] * drivetrain.tick, (velocity[0], velocity[1])
+    velocity[0] = approach(
+        before[0], due[0] * sampled[_SPEED_GAIN], effort * drivetrain.acceleration
+    )
     velocity[1] = approach(
-        before[1], due[1] * drawn[_TURN_GAIN], effort * drivetrain.turn_acceleration
+        before[1], due[1] * sampled[_TURN_GAIN], effort * drivetrain.turn_acceleration
     )
     return (before[0] + velocity[0]) / 2, (before[1] + velocity[1]) / 2

@@ -48,7 +48,7 @@ def has_display() -> bool:
 
 class Simulator(Protocol):
     def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
-        """Put the robot at rest at `pose`, by default in the next episode. Takes one decision."""
+        """Put the robot at rest at `pose`, by default in the same world. Takes one decision."""
 
     def step(self, speed: float, turn_rate: float) -> Readings:
         """Hold a velocity, in m/s and rad/s, for one decision. A bump lasts until a reset."""

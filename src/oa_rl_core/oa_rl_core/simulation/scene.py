@@ -78,11 +78,11 @@ def _fixed_scene(world: World) -> Scene:
 
 
 def build_scene(world: World) -> Scene:
-    """With empty rows for the obstacles that episodes draw."""
+    """The walls of a fixed world are shared. A random one gets empty rows for its obstacles."""
     circles, walls, bounds, members = _fixed_scene(world)
     spare = world.random.count[1] if world.random else 0
-    circles, walls = np.pad(circles, ((0, spare), (0, 0))), np.pad(walls, ((0, 4 * spare), (0, 0)))
-    return Scene(circles, walls, bounds, members.copy())
+    walls = np.zeros((4 * spare, 5)) if spare else walls
+    return Scene(np.pad(circles, ((0, spare), (0, 0))), walls, bounds, members.copy())
 
 
 @compiled

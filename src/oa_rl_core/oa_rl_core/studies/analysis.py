@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, percent
+from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES
 from oa_rl_core.studies.comparisons import (
     Row,
     against_baselines,
@@ -13,7 +13,7 @@ from oa_rl_core.studies.comparisons import (
 )
 from oa_rl_core.studies.results import NEVER, Results, Trial
 from oa_rl_core.studies.statistics import FEWEST_SCENARIOS, TOO_FEW, bootstrap_interval
-from oa_rl_core.task.rules import Outcome
+from oa_rl_core.task.rules import Outcome, percent
 
 Tables = dict[str, list[Row]]
 

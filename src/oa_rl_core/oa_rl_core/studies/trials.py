@@ -9,14 +9,13 @@ import numpy as np
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import RunError
-from oa_rl_core.learning.adaptive import AdaptiveAgent
-from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.tables import History
 from oa_rl_core.simulation.interface import Simulator, View
 from oa_rl_core.studies.folder import fingerprint
 from oa_rl_core.studies.results import NEVER, Trial
 from oa_rl_core.task.episodes import Episodes
+from oa_rl_core.training.agents import build_agent
 from oa_rl_core.training.job import Job, play
 
 OpenSimulator = Callable[[RunConfig, View], Simulator]
@@ -51,8 +50,8 @@ def run_trial(
     history = History(*(np.concatenate(parts).astype(kind) for parts, kind in columns))
     agent, policy = job.learner, job.learner.policy()
     trial = Trial(history, policy.episodes - config.episodes, agent.updates)
-    if isinstance(agent, AdaptiveAgent):
-        transfer, *reuse = agent.switches
+    if agent.transfer_switches:
+        transfer, *reuse = agent.transfer_switches
         reuse_from = reuse[0].episode if reuse else NEVER
         trial = trial._replace(source_pct=transfer.recent_pct, reuse_from=reuse_from)
     return trial, policy

@@ -14,27 +14,25 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.perception import NOT_SEEN, fill_state, goal_strip
 from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.perception.laser import beam_sectors, reduce_scan
+from oa_rl_core.perception.state import AT_REST, Powers, StateFormat, state_format
 from oa_rl_core.simulation.camera import CameraModel, build_camera_model, look
-from oa_rl_core.simulation.drivetrain import reset_drivetrain
 from oa_rl_core.simulation.laser import Beams, add_noise, build_beams, scan
-from oa_rl_core.simulation.scene import Scene
+from oa_rl_core.simulation.scene import GOAL, Scene
 from oa_rl_core.streams import Streams
-from oa_rl_core.task.physics import Physics, advance, build_physics
+from oa_rl_core.task.controller import table_commands
+from oa_rl_core.task.physics import Physics, RobotState, advance, build_physics, reset_robot
 from oa_rl_core.task.rules import EpisodeRules, build_rules, outcome_and_reward
-from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, EpisodeSampler, place_obstacles, sample_episode
-
-AT_REST = (0.0, 0.0)
+from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, EpisodeSampler, sample_episode
 
 
 class Sensors(NamedTuple):
     beams: Beams
     sector_of: Integers
     camera: CameraModel
-    max_range: float
-    strips: int
+    state_format: StateFormat
     min_goal_pixels: int
     uses_odometry: bool
-    # Scratch.
+    # Workspace, which holds nothing from one step to the next.
     ranges: Singles
     sectors: Singles
     valid_lead: Integers
@@ -42,13 +40,18 @@ class Sensors(NamedTuple):
 
 
 class Simulation(NamedTuple):
+    """What is constant in a task. Each robot's own state is in a `RobotState`."""
+
     physics: Physics
     sensors: Sensors
     rules: EpisodeRules
     actions: Doubles  # Rows of left power, right power, speed, turn rate.
 
 
-def build_simulation(task: TaskConfig, goal: Doubles | None = None) -> Simulation:
+CompiledTask = tuple[Simulation, RobotState, EpisodeSampler]
+
+
+def build_simulation(task: TaskConfig) -> Simulation:
     robot, perception, laser = task.robot, task.perception, task.robot.laser
     sector_of = beam_sectors(
         laser.beams, laser.angle_min, laser.angle_increment, perception.sectors
@@ -57,8 +60,7 @@ def build_simulation(task: TaskConfig, goal: Doubles | None = None) -> Simulatio
         build_beams(laser, None if laser.noise else sector_of),
         sector_of,
         build_camera_model(robot.camera),
-        perception.max_range,
-        perception.strips,
+        state_format(perception),
         perception.min_goal_pixels,
         perception.uses_odometry,
         np.zeros(laser.beams, np.float32),
@@ -66,14 +68,16 @@ def build_simulation(task: TaskConfig, goal: Doubles | None = None) -> Simulatio
         np.zeros(perception.sectors, np.int64),
         np.zeros(robot.camera.columns, np.int64),
     )
-    actions = np.array([(*powers, *robot.velocity(*powers)) for powers in task.actions], np.float64)
-    return Simulation(build_physics(task), sensors, build_rules(task, goal), actions)
+    actions = [(*row.powers, row.speed, row.turn_rate) for row in table_commands(task)]
+    return Simulation(
+        build_physics(task), sensors, build_rules(task), np.array(actions, np.float64)
+    )
 
 
 @compiled
 def _scan_sectors(scene: Scene, sensors: Sensors, frame: Frame, streams: Streams) -> None:
     beams = sensors.beams
-    sensors.sectors[:] = sensors.max_range
+    sensors.sectors[:] = sensors.state_format.max_range
     if beams.noise:
         sensors.ranges[:] = np.inf
     scan(scene, beams, frame, sensors.ranges if beams.noise else sensors.sectors)
@@ -85,43 +89,41 @@ def _scan_sectors(scene: Scene, sensors: Sensors, frame: Frame, streams: Streams
 
 @compiled
 def sense(
-    simulation: Simulation,
-    pose: Pose,
-    powers: tuple[float, float],
-    streams: Streams,
-    state: Singles,
+    sensors: Sensors, scene: Scene, pose: Pose, powers: Powers, streams: Streams, state: Singles
 ) -> None:
-    scene, sensors, frame = simulation.physics.scene, simulation.sensors, frame_at(pose)
+    frame, strip, strips = frame_at(pose), NOT_SEEN, sensors.state_format.strips
     _scan_sectors(scene, sensors, frame, streams)
-    strip = NOT_SEEN
     if sensors.uses_odometry:
-        strip = bearing_strip(pose, simulation.rules.goal, sensors.strips)
+        strip = bearing_strip(pose, scene.circles[GOAL], strips)
     elif look(scene, sensors.camera, frame, sensors.column_counts):
-        strip = goal_strip(sensors.column_counts, sensors.strips, sensors.min_goal_pixels)
-    fill_state(state, sensors.sectors, sensors.max_range, strip, powers)
+        strip = goal_strip(sensors.column_counts, strips, sensors.min_goal_pixels)
+    fill_state(state, sensors.state_format, sensors.sectors, strip, powers)
 
 
 @compiled
 def begin_episode(
-    simulation: Simulation, sampler: EpisodeSampler, episode: int, state: Singles
+    simulation: Simulation, robot: RobotState, sampler: EpisodeSampler, episode: int, state: Singles
 ) -> Pose:
-    """Fill `state`, and return the start. The arena must have been built with the dealer's goal."""
+    """Fill `state`, and return the start."""
     pose = sample_episode(sampler, episode, UNTIL_IT_FITS)
-    place_obstacles(simulation.physics.scene, sampler)
-    reset_drivetrain(simulation.physics.drivetrain, sampler.streams)
-    sense(simulation, pose, AT_REST, sampler.streams, state)
+    reset_robot(simulation.physics, robot, sampler)
+    sense(simulation.sensors, robot.scene, pose, AT_REST, sampler.streams, state)
     return pose
 
 
 @compiled
 def take_action(
-    simulation: Simulation, pose: Pose, action: int, steps: int, streams: Streams, state: Singles
+    simulation: Simulation,
+    robot: RobotState,
+    pose: Pose,
+    action: int,
+    steps: int,
+    streams: Streams,
+    state: Singles,
 ) -> tuple[Pose, int, float]:
     """Take an episode's action number `steps`: fill `state`; return pose, outcome and reward."""
     row = simulation.actions[action]
-    pose, bumped = advance(simulation.physics, pose, row[2], row[3])
-    sense(simulation, pose, (row[0], row[1]), streams, state)
-    outcome, reward = outcome_and_reward(
-        simulation.rules, simulation.physics.scene, pose, bumped, steps
-    )
+    pose, bumped = advance(simulation.physics, robot, pose, (row[2], row[3]))
+    sense(simulation.sensors, robot.scene, pose, (row[0], row[1]), streams, state)
+    outcome, reward = outcome_and_reward(simulation.rules, robot.scene, pose, bumped, steps)
     return pose, outcome, reward

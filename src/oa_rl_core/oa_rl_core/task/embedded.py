@@ -7,8 +7,7 @@ from oa_rl_core.geometry import Pose, frame_at
 from oa_rl_core.simulation.camera import build_camera_model, look, paint
 from oa_rl_core.simulation.interface import Episode, Pacer, Readings, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams, scan
-from oa_rl_core.task.episode_setup import EpisodeSetup
-from oa_rl_core.task.physics import advance, without_gate
+from oa_rl_core.task.physics import EpisodeSetup, advance
 
 
 class EmbeddedSimulator:
@@ -16,10 +15,9 @@ class EmbeddedSimulator:
         self._setup = EpisodeSetup(task, seed)
         self._period = task.rules.decision_period
         self._pacer = Pacer(speed)
-        self._physics = self._setup.physics
         self._beams = build_beams(task.robot.laser)
         self._camera = build_camera_model(task.robot.camera)
-        self._pose = self._setup.first_start
+        self._pose = self._setup.start
         self._bumped = False
 
     def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
@@ -32,11 +30,13 @@ class EmbeddedSimulator:
         check_velocity(speed, turn_rate)
         if not self._bumped:
             command = float(speed), float(turn_rate)
-            self._pose, self._bumped = advance(self._physics, self._pose, *command)
+            self._pose, self._bumped = advance(
+                self._setup.physics, self._setup.robot, self._pose, command
+            )
         return self._read()
 
     def switch_off_gate_rule(self) -> None:
-        self._physics = without_gate(self._physics)
+        self._setup.switch_off_gate_rule()
 
     def close(self) -> None:
         """Nothing is held."""
@@ -45,8 +45,8 @@ class EmbeddedSimulator:
         self._pacer.wait(self._period)
         frame = frame_at(self._pose)
         ranges = np.full(len(self._beams.bins), np.inf, np.float32)
-        scan(self._physics.scene, self._beams, frame, ranges)
+        scan(self._setup.robot.scene, self._beams, frame, ranges)
         add_noise(self._beams, ranges, self._setup.sampler.streams)
         column_counts = np.empty(len(self._camera.cos), np.int64)
-        look(self._physics.scene, self._camera, frame, column_counts)
+        look(self._setup.robot.scene, self._camera, frame, column_counts)
         return Readings(self._pose, self._bumped, ranges, paint(column_counts, self._camera.rows))

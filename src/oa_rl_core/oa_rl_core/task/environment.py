@@ -12,16 +12,18 @@ from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.perception import count_goal_pixels, fill_state, goal_strip, sector_ranges
+from oa_rl_core.perception import count_goal_pixels, goal_strip, sector_ranges
 from oa_rl_core.perception.goal import bearing_strip
+from oa_rl_core.perception.state import AT_REST, build_state
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator
-from oa_rl_core.streams import seed_streams
-from oa_rl_core.task.compiled_step import AT_REST, begin_episode, build_simulation, take_action
+from oa_rl_core.task.compiled_step import begin_episode, build_simulation, take_action
+from oa_rl_core.task.controller import Command, Step
+from oa_rl_core.task.physics import EpisodeSetup
 from oa_rl_core.task.rules import Outcome, outcome_and_reward
 from oa_rl_core.worlds.checks import check_world
-from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, place_obstacles, sample_episode
 
-_LABELS = tuple(outcome.label for outcome in Outcome)
+_OUTCOMES = {outcome.label: outcome for outcome in Outcome}
+_LABELS = tuple(_OUTCOMES)
 _RUNNING, _TIMEOUT = Outcome.RUNNING.value, Outcome.TIMEOUT.value
 _LAST_EPISODE = 2**32 - 1
 
@@ -62,9 +64,7 @@ def perceive(
         colours = perception.goal_hsv_low, perception.goal_hsv_high
         counts = count_goal_pixels(readings.image, *colours)
         strip = goal_strip(counts, perception.strips, perception.min_goal_pixels)
-    state = np.empty(perception.state_size, np.float32)
-    fill_state(state, sectors, perception.max_range, strip, powers)
-    return state
+    return build_state(perception, sectors, strip, powers)
 
 
 class OaRlEnv(gymnasium.Env[Singles, np.int64]):
@@ -90,17 +90,15 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         self.task = task.with_changes(**settings) if task else TaskConfig.parse(settings)
         check_world(self.task, settings.get("world"))
         self._simulator = simulator
-        self._sampler = build_sampler(self.task, 0)
-        self._simulation = build_simulation(self.task, self._sampler.goal)
+        self._setup, self._simulation = EpisodeSetup(self.task, 0), build_simulation(self.task)
+        self._robot, self._sampler = self._setup.robot, self._setup.sampler
         self._state_size = self.task.perception.state_size
         self._action_count = len(self.task.actions)
         self._next: Episode | None = None
         self._pose = Pose(0.0, 0.0, 0.0)
         self._steps: int | None = None  # None between episodes.
 
-        low = np.zeros(self._state_size, np.float32)
-        low[-2:] = -1
-        self.observation_space = gymnasium.spaces.Box(low, np.ones_like(low))
+        self.observation_space = gymnasium.spaces.Box(*self.task.perception.layout.bounds())
         self.action_space = gymnasium.spaces.Discrete(len(self.task.actions))
 
     def reset(
@@ -109,21 +107,20 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         super().reset(seed=seed)
         if seed is not None or self._next is None:
             seed = int(self.np_random.integers(2**63)) if seed is None else seed
-            self._next, self._sampler.origins[:] = Episode(seed, 0), seed_streams(seed)
+            self._next = Episode(seed, 0)
+            self._setup.use_seed(seed)
         asked = _asked_episode(options)
         episode = self._next if asked is None else Episode(self._next.seed, asked)
         self._next, self._steps = Episode(episode.seed, episode.number + 1), 0
         if self._simulator:
-            start = sample_episode(self._sampler, episode.number, UNTIL_IT_FITS)
-            place_obstacles(self._simulation.physics.scene, self._sampler)
-            readings = self._simulator.reset(start, episode)
-            self._pose, state = (
-                readings.pose,
-                perceive(self.task, readings, AT_REST, self._sampler.goal),
-            )
+            readings = self._simulator.reset(self._setup.begin_episode(episode), episode)
+            self._pose = readings.pose
+            state = perceive(self.task, readings, AT_REST, self._sampler.goal)
         else:
             state = np.empty(self._state_size, np.float32)
-            self._pose = self._begin_episode(self._simulation, self._sampler, episode.number, state)
+            self._pose = self._begin_episode(
+                self._simulation, self._robot, self._sampler, episode.number, state
+            )
         return state, {"outcome": _LABELS[_RUNNING], "pose": self._pose}
 
     def step(self, action: int | np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
@@ -136,19 +133,34 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             powers = self.task.actions[index]
             readings = self._simulator.step(*self.task.robot.velocity(*powers))
             pose, state = readings.pose, perceive(self.task, readings, powers, self._sampler.goal)
-            scene = self._simulation.physics.scene
+            scene = self._robot.scene
             outcome, reward = outcome_and_reward(
                 self._simulation.rules, scene, pose, readings.bumped, steps
             )
         else:
             state = np.empty(self._state_size, np.float32)
             pose, outcome, reward = self._take_action(
-                self._simulation, self._pose, index, steps, self._sampler.streams, state
+                self._simulation,
+                self._robot,
+                self._pose,
+                index,
+                steps,
+                self._sampler.streams,
+                state,
             )
         has_ended, timed_out = outcome != _RUNNING, outcome == _TIMEOUT
         self._pose, self._steps = pose, None if has_ended else steps
         info = {"outcome": _LABELS[outcome], "pose": pose}
         return state, reward, has_ended and not timed_out, timed_out, info
+
+    def begin_episode(self, episode: Episode) -> Step:
+        is_new_seed = not self._next or self._next.seed != episode.seed
+        seed, options = episode.seed if is_new_seed else None, {"episode": episode.number}
+        return Step(self.reset(seed=seed, options=options)[0], self._pose)
+
+    def advance(self, command: Command) -> Step:
+        state, reward, _, _, info = self.step(command.action)
+        return Step(state, self._pose, reward, _OUTCOMES[info["outcome"]], command)
 
     def close(self) -> None:
         if self._simulator:
@@ -161,10 +173,12 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
     @functools.cached_property
     def _begin_episode(self) -> Callable[..., Pose]:
         return _entry_point(
-            begin_episode, self._simulation, self._sampler, 0, np.zeros(1, np.float32)
+            begin_episode, self._simulation, self._robot, self._sampler, 0, np.zeros(1, np.float32)
         )
 
     @functools.cached_property
     def _take_action(self) -> Callable[..., tuple[Pose, int, float]]:
         streams, state = self._sampler.streams, np.zeros(1, np.float32)
-        return _entry_point(take_action, self._simulation, self._pose, 0, 0, streams, state)
+        return _entry_point(
+            take_action, self._simulation, self._robot, self._pose, 0, 0, streams, state
+        )

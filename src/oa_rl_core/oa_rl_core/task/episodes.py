@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
-from oa_rl_core.learning.agent import Agent
-from oa_rl_core.task.rules import Outcome
+from oa_rl_core.task.controller import Step
 
 
 class Episodes(NamedTuple):
@@ -48,6 +47,10 @@ def record_step(episodes: Episodes, row: int, action: int, reward: float, pose: 
     record_pose(episodes, row, pose)
 
 
-def close_episode(episodes: Episodes, row: int, agent: Agent, outcome: Outcome) -> None:
-    episodes.outcomes[row], episodes.by_source[row] = outcome, agent.follows_source
-    agent.end_episode(outcome)
+def record(episodes: Episodes, row: int, step: Step) -> None:
+    """The same from Python, for a start or a later step."""
+    if step.command:
+        record_step(episodes, row, step.command.action, step.reward, step.pose)
+    else:
+        record_pose(episodes, row, step.pose)
+    episodes.outcomes[row] = step.outcome

@@ -2,23 +2,43 @@
 
 from typing import NamedTuple
 
+from oa_rl_core.config.robot import TRAINING_MARGIN
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import Pose, Velocity
 from oa_rl_core.jit import compiled
 from oa_rl_core.safety.stopping import (
-    TRAINING_MARGIN,
     TRAINING_SCAN_AGE,
     StoppingRule,
     build_stopping_rule,
     is_blocked,
 )
-from oa_rl_core.simulation.drivetrain import Drivetrain, build_drivetrain, respond, ticks_in
+from oa_rl_core.simulation.drivetrain import (
+    IDEAL_DRIVE,
+    Drivetrain,
+    DrivetrainState,
+    build_drivetrain,
+    drivetrain_at_rest,
+    reset_drivetrain,
+    respond,
+    ticks_in,
+)
+from oa_rl_core.simulation.extremes import Extremes, build_extremes, follow_command, reset_extremes
+from oa_rl_core.simulation.interface import Episode
 from oa_rl_core.simulation.motion import Footprint, build_footprint, drive
 from oa_rl_core.simulation.scene import Scene, build_scene
+from oa_rl_core.streams import seed_streams
+from oa_rl_core.worlds.sampler import (
+    UNTIL_IT_FITS,
+    EpisodeSampler,
+    build_sampler,
+    place_obstacles,
+    sample_episode,
+)
 
 
 class Physics(NamedTuple):
-    scene: Scene
+    """What is constant about a robot, and can be shared by any number of them."""
+
     footprint: Footprint
     drivetrain: Drivetrain
     stopping: StoppingRule
@@ -26,39 +46,84 @@ class Physics(NamedTuple):
     ticks: int
 
 
+class RobotState(NamedTuple):
+    scene: Scene  # It has this episode's goal and random obstacles; fixed walls are shared.
+    drivetrain: DrivetrainState
+    extremes: Extremes  # What the gate, which knows only the commands, must allow for.
+
+
 def build_physics(task: TaskConfig, ticks: int | None = None) -> Physics:
     robot, period = task.robot, task.rules.decision_period
     ticks = ticks or ticks_in(period)
-    drivetrain = build_drivetrain(robot.drive, period / ticks, TRAINING_SCAN_AGE)
+    drivetrain = build_drivetrain(robot.drive, period / ticks)
     stopping = build_stopping_rule(robot, TRAINING_MARGIN)
-    return Physics(
-        build_scene(task.world), build_footprint(robot), drivetrain, stopping, period, ticks
-    )
+    return Physics(build_footprint(robot), drivetrain, stopping, period, ticks)
 
 
-def without_gate(physics: Physics) -> Physics:
-    return physics._replace(stopping=physics.stopping._replace(is_on=False))
+def build_robot_state(task: TaskConfig, physics: Physics) -> RobotState:
+    extremes = build_extremes(task.robot.drive or IDEAL_DRIVE, TRAINING_SCAN_AGE)
+    return RobotState(build_scene(task.world), drivetrain_at_rest(physics.drivetrain), extremes)
 
 
 @compiled
-def gate_would_stop(physics: Physics, pose: Pose, speed: float, turn_rate: float) -> bool:
-    extremes, scan_ages = physics.drivetrain.extremes, (0.0, TRAINING_SCAN_AGE)
+def reset_robot(physics: Physics, robot: RobotState, sampler: EpisodeSampler) -> None:
+    place_obstacles(robot.scene, sampler)
+    reset_drivetrain(physics.drivetrain, robot.drivetrain, sampler.streams)
+    if physics.stopping.is_on:
+        reset_extremes(robot.extremes)
+
+
+@compiled
+def gate_would_stop(physics: Physics, robot: RobotState, pose: Pose, command: Velocity) -> bool:
     return physics.stopping.is_on and is_blocked(
-        physics.stopping, physics.scene, pose, extremes, (speed, turn_rate), scan_ages
+        physics.stopping, robot.scene, pose, robot.extremes, command, (0.0, TRAINING_SCAN_AGE)
     )
 
 
 @compiled
-def advance(physics: Physics, pose: Pose, speed: float, turn_rate: float) -> tuple[Pose, bool]:
+def obey(physics: Physics, robot: RobotState, command: Velocity) -> Velocity:
+    """Take one tick's command, and return the mean velocity over that tick."""
+    if physics.stopping.is_on:
+        follow_command(robot.extremes, command, physics.drivetrain.tick)
+    return respond(physics.drivetrain, robot.drivetrain, *command)
+
+
+@compiled
+def advance(
+    physics: Physics, robot: RobotState, pose: Pose, command: Velocity
+) -> tuple[Pose, bool]:
     """Hold a command for one decision. Return the pose, and whether it ended in a collision."""
     ticks = 1 if physics.drivetrain.is_ideal else physics.ticks
     for _ in range(ticks):
-        if gate_would_stop(physics, pose, speed, turn_rate):
+        if gate_would_stop(physics, robot, pose, command):
             return pose, True
-        velocity = respond(physics.drivetrain, speed, turn_rate)
-        pose, bumped = drive(
-            physics.scene, physics.footprint, pose, *velocity, physics.period / ticks
-        )
+        velocity, seconds = obey(physics, robot, command), physics.period / ticks
+        pose, bumped = drive(robot.scene, physics.footprint, pose, *velocity, seconds)
         if bumped:
             return pose, True
     return pose, False
+
+
+class EpisodeSetup:
+    """One robot in its episode's world, as Python code holds it. It begins in the first episode."""
+
+    def __init__(self, task: TaskConfig, seed: int, ticks: int | None = None) -> None:
+        self.physics, self.sampler = build_physics(task, ticks), build_sampler(task, seed)
+        self.robot, self._seed = build_robot_state(task, self.physics), seed
+        self.start = sample_episode(self.sampler, 0, UNTIL_IT_FITS)
+        place_obstacles(self.robot.scene, self.sampler)
+
+    def use_seed(self, seed: int) -> None:
+        if seed != self._seed:
+            self._seed, self.sampler.origins[:] = seed, seed_streams(seed)
+
+    def begin_episode(self, episode: Episode | None) -> Pose:
+        """Return the start. Without an episode, the world stays as it is."""
+        if episode:
+            self.use_seed(episode.seed)
+            self.start = sample_episode(self.sampler, episode.number, UNTIL_IT_FITS)
+        reset_robot(self.physics, self.robot, self.sampler)
+        return self.start
+
+    def switch_off_gate_rule(self) -> None:
+        self.physics = self.physics._replace(stopping=self.physics.stopping._replace(is_on=False))

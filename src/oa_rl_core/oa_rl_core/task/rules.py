@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.goal import goal_bearing
 from oa_rl_core.simulation.clear_path import has_clear_path
-from oa_rl_core.simulation.scene import Scene
+from oa_rl_core.simulation.scene import GOAL, Scene
 from oa_rl_core.worlds.clearances import clearances_of
 
 
@@ -32,7 +31,6 @@ ENDINGS = (Outcome.GOAL, Outcome.COLLISION, Outcome.TIMEOUT)
 
 
 class EpisodeRules(NamedTuple):
-    goal: Doubles  # This episode's x and y.
     goal_distance: float
     goal_radius: float
     width: float  # Of the narrowest gap that the robot fits through.
@@ -49,11 +47,9 @@ def _widest_bearing(task: TaskConfig) -> float:
     return max(math.radians(task.robot.camera.field_of_view) / 2 - half_goal, math.radians(5))
 
 
-def build_rules(task: TaskConfig, goal: Doubles | None = None) -> EpisodeRules:
-    """Give a dealer's `goal`, so that the referee follows it from episode to episode."""
+def build_rules(task: TaskConfig) -> EpisodeRules:
     rewards = task.rules.rewards
     return EpisodeRules(
-        np.array(task.world.goal.at or (0, 0), np.float64) if goal is None else goal,
         task.rules.goal_distance,
         task.world.goal.radius,
         2 * clearances_of(task).half_width,
@@ -66,11 +62,16 @@ def build_rules(task: TaskConfig, goal: Doubles | None = None) -> EpisodeRules:
 @compiled
 def is_near_goal(rules: EpisodeRules, scene: Scene, pose: Pose) -> bool:
     """Whether the robot is in the goal region, and nothing bars its way to the goal itself."""
-    dx, dy = rules.goal[0] - pose.x, rules.goal[1] - pose.y
+    goal = scene.circles[GOAL, 0], scene.circles[GOAL, 1]
+    dx, dy = goal[0] - pose.x, goal[1] - pose.y
     if dx * dx + dy * dy > rules.goal_distance**2:
         return False
-    goal = rules.goal[0], rules.goal[1]
     return has_clear_path(scene, (pose.x, pose.y), goal, rules.goal_radius, rules.width)
+
+
+@compiled
+def _faces_goal(rules: EpisodeRules, scene: Scene, pose: Pose) -> bool:
+    return abs(goal_bearing(pose, scene.circles[GOAL])) <= rules.widest_bearing
 
 
 @compiled
@@ -80,13 +81,14 @@ def outcome_and_reward(
     """The outcome and reward after `steps` actions. A collision outranks an arrival."""
     if bumped:
         outcome = Outcome.COLLISION.value
-    elif (
-        is_near_goal(rules, scene, pose)
-        and abs(goal_bearing(pose, rules.goal)) <= rules.widest_bearing
-    ):
+    elif is_near_goal(rules, scene, pose) and _faces_goal(rules, scene, pose):
         outcome = Outcome.GOAL.value
     elif steps >= rules.max_steps:
         outcome = Outcome.TIMEOUT.value
     else:
         outcome = Outcome.RUNNING.value
     return outcome, rules.rewards[outcome]
+
+
+def percent(outcomes: np.ndarray, ending: Outcome = Outcome.GOAL) -> float:
+    return 100 * float(np.mean(outcomes == ending))

@@ -1,4 +1,4 @@
-"""A reward for progress along the path to the goal, which shows a learner where a door is."""
+"""Reward shaping: progress along the path shows a learner where a door is; crowding costs."""
 
 import functools
 import math
@@ -9,6 +9,8 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Pose
 from oa_rl_core.planning.distance_field import build_field, distance_at, spread_from
+from oa_rl_core.task.controller import Step
+from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.clearance_grid import ClearanceGrid, build_clearance_grid, extent, grown
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
 from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, sample_episode
@@ -56,14 +58,15 @@ class PathToGoal:
         return math.dist(pose[:2], self._sampler.goal)
 
 
-class ProgressReward:
-    """It is added to what a learner observes, and never to the rewards that a run records."""
+class RewardShaping:
+    """The reward that Q(lambda) learns from. Other learners, and a run's table, get the task's."""
 
     def __init__(self, config: RunConfig) -> None:
-        # A physical robot does not know where it is.
-        is_wanted = config.learner == "qlambda" and config.sim != "robot"
-        self._per_metre = config.qlambda.progress if is_wanted else 0.0
-        self._path = PathToGoal(config) if self._per_metre else None
+        self._config, self._is_on = config, config.learner == "qlambda"
+        # A physical robot does not know where it is, so it cannot measure its progress.
+        rewards_progress = self._is_on and config.qlambda.progress and config.sim != "robot"
+        self._path = PathToGoal(config) if rewards_progress else None
+        self._sectors, self._reach = config.perception.layout["sectors"], config.robot.reach
         self._pose, self._length = Pose(0.0, 0.0, 0.0), math.inf
 
     def begin_episode(self, episode: int, start: Pose) -> None:
@@ -71,12 +74,22 @@ class ProgressReward:
             self._path.begin_episode(episode)
             self._pose, self._length = start, self._path.length_from(start)
 
-    def after_moving_to(self, pose: Pose) -> float:
+    def reward(self, step: Step) -> float:
+        if not self._is_on:
+            return step.reward
+        reward = step.reward + self._config.qlambda.progress * self._progress_to(step.pose)
+        if step.outcome == Outcome.TIMEOUT:
+            # The state holds no step count, so a time-out is bootstrapped and not punished.
+            reward = self._config.rules.rewards.step
+        # Passing close costs a little, since collisions are too few to learn from.
+        nearest = step.readings[self._sectors].min() * self._config.perception.max_range
+        crowding = np.float32(min(max(1.5 - nearest / self._reach, 0), 1))
+        return reward - float(self._config.qlambda.caution * crowding)
+
+    def _progress_to(self, pose: Pose) -> float:
         if not self._path:
             return 0.0
         length, driven = self._path.length_from(pose), math.dist(pose[:2], self._pose[:2])
         gained, self._pose, self._length = self._length - length, pose, length
-        if not math.isfinite(gained):
-            return 0.0
         # The path's length counts a crowded metre as several, and the reward must not.
-        return self._per_metre * min(max(gained, -driven), driven)
+        return min(max(gained, -driven), driven) if math.isfinite(gained) else 0.0

@@ -1,28 +1,26 @@
 """A job is an agent with episodes to play. A loop here, or the ROS graph, plays them."""
 
 import contextlib
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 
-from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.abstraction.rules import greedy_agent
+from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import Agent
-from oa_rl_core.learning.learners import greedy_agent
+from oa_rl_core.learning.loops import fastest_loop
 from oa_rl_core.learning.policy import Policy
-from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.perception import NOT_SEEN, fill_state
+from oa_rl_core.perception import NOT_SEEN
+from oa_rl_core.perception.state import AT_REST, build_state
 from oa_rl_core.runs.measures import describe_score, score
 from oa_rl_core.runs.progress import Progress
 from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.interface import Simulator
-from oa_rl_core.task.compiled_step import AT_REST
-from oa_rl_core.task.episodes import Episodes, empty_episodes, record_pose, record_step
+from oa_rl_core.task.controller import Command, Step
+from oa_rl_core.task.episodes import Episodes, empty_episodes, record
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.training.compiled_loop import CompiledLoop
-from oa_rl_core.training.python_loop import PythonLoop
 
 
 class Job:
@@ -51,20 +49,12 @@ class Job:
     def outcomes(self) -> np.ndarray:
         return self._outcomes[: self.played]
 
-    @property
-    def longest_batch(self) -> int:
-        """A batch must lie within one task."""
-        if self.in_source_task and isinstance(self.agent, AdaptiveAgent):
-            return self.agent.episodes_to_review
-        return self.remaining
-
     def warm_up(self) -> None:
         """Compile what an episode calls, so that a robot never waits for it. Changes nothing."""
-        snapshot, state = self.agent.save(), np.zeros(self.config.perception.state_size, np.float32)
-        fill_state(state, state[:1], 1.0, NOT_SEEN, AT_REST)
-        scratch = empty_episodes(1, 1)
-        record_pose(scratch, 0, pose := Pose(0.0, 0.0, 0.0))
-        record_step(scratch, 0, self.agent.act(state), 0.0, pose)
+        snapshot, perception = self.agent.save(), self.config.perception
+        state = build_state(perception, np.zeros(perception.sectors, np.float32), NOT_SEEN, AT_REST)
+        for command in (None, Command(action=self.agent.act(state))):
+            record(empty_episodes(1, 1), 0, Step(state, Pose(0.0, 0.0, 0.0), command=command))
         self.agent.observe(0.0, state)
         self.agent.end_episode(Outcome.TIMEOUT)
         self.agent.restore(snapshot)
@@ -79,7 +69,7 @@ class Job:
         """Count episodes as played that the agent has been restored to."""
         self.played, self.source_outcomes = len(outcomes), source_outcomes
         self._outcomes[: self.played] = outcomes
-        self.in_source_task = isinstance(self.agent, AdaptiveAgent) and not self.agent.source
+        self.in_source_task = self.agent.source_task_batch > 0
 
     def add(self, episodes: Episodes) -> None:
         if not self.agent.policy().is_finite:
@@ -88,9 +78,9 @@ class Job:
                 "kept; start a new run with a lower learning rate or smaller rewards"
             )
         self.record(episodes)
-        if self.in_source_task and isinstance(self.agent, AdaptiveAgent):
+        if self.in_source_task:
             self.source_outcomes = np.append(self.source_outcomes, episodes.outcomes)
-            self.in_source_task = not self.agent.source
+            self.in_source_task = self.agent.source_task_batch > 0
             if self._progress:
                 self._progress.update(self.source_outcomes, None)
             return
@@ -113,25 +103,17 @@ class Job:
         return describe_score(self.result())
 
 
-def _is_compiled(agent: Agent) -> TypeGuard[SarsaAgent | AdaptiveAgent]:
-    return isinstance(agent.current if isinstance(agent, AdaptiveAgent) else agent, SarsaAgent)
-
-
 def play(job: Job, simulator: Simulator | None = None) -> None:
     """Play a job to its end, in the fastest loop that fits. The default simulator is embedded."""
-    loop: CompiledLoop | PythonLoop
     try:
         if not job.remaining:
             return
-        if simulator is None and _is_compiled(job.agent):
-            loop = CompiledLoop(job.config, job.agent, first_episode=job.all_played)
-            loop.play(0)  # Compiles, while Ctrl-C still works.
-        else:
-            loop = PythonLoop(job.config, job.agent, simulator, first_episode=job.all_played)
+        loop = fastest_loop(job.config, job.agent, simulator)
         while job.remaining:
             # What an agent has learned from is always recorded, unless that means a long wait.
             with contextlib.nullcontext() if simulator else deferred_signals():
-                episodes = loop.play(min(loop.chunk, job.longest_batch))
+                count = min(loop.chunk, job.agent.source_task_batch or job.remaining)
+                episodes = loop.play(count, job.all_played)
                 with deferred_signals():
                     job.add(episodes)
     except KeyboardInterrupt:
@@ -141,11 +123,6 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
     finally:
         with deferred_signals():
             job.finish()
-
-
-def evaluation_config(policy: Policy, **flags: Any) -> RunConfig:
-    """The task that the policy was trained for, changed by the flags that are not None."""
-    return load_config(defaults=policy.task_settings(), **flags)
 
 
 class EvaluationJob(Job):

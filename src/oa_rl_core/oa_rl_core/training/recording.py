@@ -9,9 +9,7 @@ import numpy as np
 
 from oa_rl_core.errors import InputError
 from oa_rl_core.files import write_atomically
-from oa_rl_core.learning.adaptive import AdaptiveAgent
 from oa_rl_core.learning.agent import nest, unnest
-from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.runs.checkpoint import (
     Checkpoint,
@@ -25,6 +23,7 @@ from oa_rl_core.runs.measures import describe_run, summarise
 from oa_rl_core.runs.progress import Progress
 from oa_rl_core.runs.tables import write_rows
 from oa_rl_core.task.episodes import Episodes
+from oa_rl_core.training.agents import build_agent
 from oa_rl_core.training.job import Job
 
 _PLAYING_PER_SAVING = 50  # So checkpoints come as often as 2% of the time allows.
@@ -76,10 +75,12 @@ class TrainingJob(Job):
         with self._held:
             super().finish()
             self._write_policy()
-            if isinstance(self.agent, AdaptiveAgent) and self.agent.source:
+            if source := self.agent.learned_source:
                 if not self.config.source:
-                    write_atomically(self.folder.source, self.agent.source.to_bytes())
-                write_rows(self.folder.switches, [s._asdict() for s in self.agent.switches])
+                    write_atomically(self.folder.source, source.to_bytes())
+                write_rows(
+                    self.folder.switches, [s._asdict() for s in self.agent.transfer_switches]
+                )
             if self.played:
                 from oa_rl_core.reports.run_report import write_report  # noqa: PLC0415  Slow.
 

@@ -9,11 +9,12 @@ from oa_rl_core.abstraction.distillation import abstract
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.files import write_atomically
-from oa_rl_core.learning.learners import build_agent, find_learner
+from oa_rl_core.learning.learners import find_learner
 from oa_rl_core.learning.policy import RULES, Policy, load_policy
 from oa_rl_core.learning.transfer import check_source_actions, source_actions, source_config
 from oa_rl_core.runs.checkpoint import read_checkpoint
 from oa_rl_core.runs.folder import RunFolder
+from oa_rl_core.training.agents import build_agent
 from oa_rl_core.training.source import candidate_plans, choose_source, train_candidate
 from oa_rl_core.worlds.checks import check_world
 

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.files import write_atomically
-from oa_rl_core.learning.learners import build_agent
+from oa_rl_core.learning.learners import evaluation_config
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.transfer import source_config
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.tables import write_rows
 from oa_rl_core.streams import Stream, below, seed_streams
-from oa_rl_core.training.job import EvaluationJob, Job, evaluation_config, play
+from oa_rl_core.training.agents import build_agent
+from oa_rl_core.training.job import EvaluationJob, Job, play
 
 SCORING_EPISODES = 300
 

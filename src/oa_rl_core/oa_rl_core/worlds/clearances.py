@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from oa_rl_core.config.outlines import edges
+from oa_rl_core.config.robot import TRAINING_MARGIN
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import USUAL_DISTANCE
 from oa_rl_core.geometry import distance_to_segment
-from oa_rl_core.safety.stopping import TRAINING_MARGIN
 
 _WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no more room for it.
 

@@ -68,8 +68,9 @@ def check_sampling(world: World, clearances: Clearances) -> None:
             )
     if not _can_sample(sampler, 1):
         raise InputError(
-            f"distance: found no start with {clearances.turning_room:.2f} m to turn in that is {way} of "
-            "driving from a goal; change distance or area, or give starts and goal.at"
+            f"distance: found no start with {clearances.turning_room:.2f} m to turn in "
+            f"that is {way} of driving from a goal; change distance or area, "
+            "or give starts and goal.at"
         )
 
 

@@ -36,9 +36,10 @@ _ENOUGH_DECISIONS = 5000
 class QLambdaAgent(Learner):
     """It only acts during an episode, and learns between episodes."""
 
+    torch_threads = 1  # More are slower at this size.
+
     def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
         super().__init__(config)
-        torch.set_num_threads(1)  # More are slower at this size, and would change the result.
         settings, self._streams = config.qlambda, seed_streams(config.seed)
         with torch.random.fork_rng([]):
             torch.manual_seed(below(self._streams, Stream.WEIGHTS, 2**53))
@@ -59,7 +60,6 @@ class QLambdaAgent(Learner):
 
     @classmethod
     def greedy(cls, config: RunConfig, policy: Policy) -> Agent:
-        torch.set_num_threads(1)
         return GreedyAgent(policy, NearnessNetwork.from_policy(policy, config.perception))
 
     @classmethod
@@ -94,10 +94,7 @@ class QLambdaAgent(Learner):
         if not self._under_way:
             return
         episode = Transitions._make(map(np.array, zip(*self._under_way, strict=True)))
-        episode.endings[-1] = TERMINAL
-        if outcome == Outcome.TIMEOUT:  # The state has no clock, so it is not to blame.
-            episode.endings[-1], episode.rewards[-1] = TRUNCATED, self.config.rules.rewards.step
-        episode.rewards[:] -= _crowding(self.config, episode.next_states[:, 0])
+        episode.endings[-1] = TRUNCATED if outcome == Outcome.TIMEOUT else TERMINAL
         self._buffer.add(episode)
         random = np.random.default_rng(below(self._streams, Stream.REPLAY_CHOICE, 2**53))
         rate = rate_after(self._rate, self._episodes)
@@ -123,13 +120,6 @@ class QLambdaAgent(Learner):
         self._streams[:], self._episodes = snapshot["streams"], int(snapshot["episodes"][0])
         self._fitter.restore(unnest("fitter", snapshot))
         self._buffer.restore(unnest("store", snapshot))
-
-
-def _crowding(config: RunConfig, states: Singles) -> Singles:
-    """A cost for passing close. Near misses are many, where collisions to learn from are few."""
-    perception, reach = config.perception, config.robot.reach
-    nearest = states[:, : perception.sectors].min(axis=1) * perception.max_range
-    return np.asarray(config.qlambda.caution * (1.5 - nearest / reach).clip(0, 1), np.float32)
 
 
 def _inherit(config: RunConfig, source: Policy, network: NearnessNetwork) -> None:

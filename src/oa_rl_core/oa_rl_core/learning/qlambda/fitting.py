@@ -21,16 +21,16 @@ class Mirror:
 
     def __init__(self, task: TaskConfig) -> None:
         actions, outline = task.actions, set(task.robot.outline)
-        sectors, size = task.perception.sectors, task.perception.state_size
-        self._columns, self._actions = np.arange(size), np.arange(len(actions))
+        size = task.perception.state_size
+        self._columns, self._signs = np.arange(size), np.ones(size, np.float32)
+        self._actions = np.arange(len(actions))
         if {(x, -y) for x, y in outline} == outline and all(a[::-1] in actions for a in actions):
-            parts = np.split(self._columns, [sectors, size - 2])
-            self._columns = np.concatenate([part[::-1] for part in parts])
+            self._columns, self._signs = task.perception.layout.mirror()
             self._actions = np.array([actions.index(powers[::-1]) for powers in actions])
 
     def reflect(self, steps: Transitions, rows: slice) -> None:
-        steps.states[rows] = steps.states[rows][..., self._columns]
-        steps.next_states[rows] = steps.next_states[rows][..., self._columns]
+        for states in (steps.states, steps.next_states):
+            states[rows] = states[rows][..., self._columns] * self._signs
         steps.actions[rows] = self._actions[steps.actions[rows]]
 
 

@@ -60,9 +60,10 @@ class NearnessNetwork(nn.Module):
         self.output = nn.Linear(units, actions)
         self.register_buffer("reach", torch.tensor(reach))
         self.register_buffer("memory", torch.tensor(memory, dtype=torch.float32))
-        self._is_sector = torch.arange(perception.state_size) < perception.sectors
+        self._is_sector = torch.zeros(perception.state_size, dtype=torch.bool)
+        self._is_sector[perception.layout["sectors"]] = True
         self._scales = torch.where(self._is_sector, -perception.max_range / self.reach, 1.0)
-        self._scales[-2:] = _POWER_GAIN
+        self._scales[perception.layout["powers"]] = _POWER_GAIN
 
     def inputs(self, rows: Tensor) -> Tensor:
         scaled = rows * self._scales

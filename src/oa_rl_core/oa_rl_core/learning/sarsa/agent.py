@@ -13,13 +13,16 @@ from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.reuse import SOURCE, ReuseStatistics, build_reuse
 from oa_rl_core.learning.sarsa import decisions
+from oa_rl_core.learning.sarsa.lessons import AdviceBuffer, teach
 from oa_rl_core.learning.sarsa.network import KIND, QNetwork
 from oa_rl_core.learning.sarsa.replay import CURRENT, build_memory
 from oa_rl_core.learning.sarsa.update import TracedNetwork
 from oa_rl_core.learning.schedule import Schedule, build_schedule
 from oa_rl_core.learning.transfer import check_same
 from oa_rl_core.learning.weights import as_arrays, copy_outputs
-from oa_rl_core.streams import seed_streams
+from oa_rl_core.streams import Streams, seed_streams
+from oa_rl_core.task.compiled_step import CompiledTask
+from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.task.rules import Outcome
 
 _NEVER = Schedule(start=0.0, drop=0.0, every=1, floor=0.0)
@@ -27,6 +30,8 @@ _NEVER = Schedule(start=0.0, drop=0.0, every=1, floor=0.0)
 
 class SarsaAgent(Learner):
     """SARSA(lambda), with whichever of replay, transfer and reuse `config` asks for."""
+
+    is_compiled = takes_lessons = True
 
     def __init__(self, config: RunConfig, source: Policy | None = None) -> None:
         super().__init__(config)
@@ -104,6 +109,13 @@ class SarsaAgent(Learner):
 
     def abandon_episode(self) -> None:
         self.sarsa.memory.lengths[CURRENT] = 0
+
+    def play_compiled(self, task: CompiledTask, first: int, episodes: Episodes) -> None:
+        state = np.zeros(self.config.perception.state_size, np.float32)
+        decisions.play_episodes(task, self.sarsa, first, state, episodes)
+
+    def take_lessons(self, advice: AdviceBuffer, lessons: int, streams: Streams) -> None:
+        teach(self.sarsa, advice, lessons, streams)
 
     def values(self, state: Singles) -> Singles:
         return np.array(self.network(torch.from_numpy(state)).tolist(), np.float32)

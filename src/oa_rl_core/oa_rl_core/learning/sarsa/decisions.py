@@ -19,6 +19,9 @@ from oa_rl_core.learning.sarsa.replay import (
 from oa_rl_core.learning.sarsa.update import TracedNetwork
 from oa_rl_core.learning.schedule import Schedule, rate_after
 from oa_rl_core.streams import Stream, Streams, below, uniform
+from oa_rl_core.task.compiled_step import CompiledTask, begin_episode, take_action
+from oa_rl_core.task.episodes import Episodes, record_pose, record_step
+from oa_rl_core.task.rules import Outcome
 
 UNADVISED = -1
 
@@ -93,3 +96,27 @@ def end_episode(sarsa: SarsaState, reached_goal: bool) -> None:
     count_episode(sarsa.reuse, sarsa.acting[0], reached_goal)
     sarsa.episodes[0] += 1
     memory.lengths[CURRENT] = 0
+
+
+@compiled
+def play_episodes(
+    task: CompiledTask, sarsa: SarsaState, first: int, state: Singles, episodes: Episodes
+) -> None:
+    """Play whole episodes on the embedded simulator. `state` is scratch."""
+    simulation, robot, sampler = task
+    streams = sampler.streams
+    for row in range(len(episodes.outcomes)):
+        pose = begin_episode(simulation, robot, sampler, first + row, state)
+        outcome = Outcome.RUNNING.value
+        record_pose(episodes, row, pose)
+        while outcome == Outcome.RUNNING.value:
+            action = act(sarsa, state)
+            steps = episodes.steps[row] + 1
+            pose, outcome, reward = take_action(
+                simulation, robot, pose, action, steps, streams, state
+            )
+            observe(sarsa.memory, reward)
+            record_step(episodes, row, action, reward, pose)
+        episodes.outcomes[row] = outcome
+        episodes.by_source[row] = sarsa.acting[0] == SOURCE
+        end_episode(sarsa, outcome == Outcome.GOAL.value)

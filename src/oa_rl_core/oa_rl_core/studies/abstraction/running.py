@@ -11,12 +11,12 @@ from pydantic import ValidationError
 from oa_rl_core.config.study import AbstractionStudy
 from oa_rl_core.errors import naming
 from oa_rl_core.files import write_atomically
-from oa_rl_core.learning.learners import build_agent
 from oa_rl_core.studies.abstraction.trials import Scenario, maze_trial, pioneer_trial
 from oa_rl_core.studies.folder import StudyFolder
 from oa_rl_core.studies.results import damaged
 from oa_rl_core.studies.running import Work, run_missing
 from oa_rl_core.studies.trials import OpenSimulator
+from oa_rl_core.training.agents import build_agent
 
 Scenarios = dict[str, dict[int, Scenario]]  # By task, and then by seed.
 

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from oa_rl_core.abstraction.codebook import Codebook
-from oa_rl_core.abstraction.distillation import abstract, goal_pct
+from oa_rl_core.abstraction.distillation import abstract
+from oa_rl_core.abstraction.driving import goal_pct
 from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.config.abstraction import MazeStudySettings
 from oa_rl_core.config.study import AbstractionStudy
@@ -16,17 +17,11 @@ from oa_rl_core.learning.policy import Policy
 from oa_rl_core.maze.layouts import ACTIONS, LAYOUTS, Maze, build_maze, steps_to_goal
 from oa_rl_core.maze.operations import abstract_table, adapt, common_rules, sharpened
 from oa_rl_core.maze.table import learn_table
-from oa_rl_core.runs.measures import (
-    FINAL_EPISODES,
-    INITIAL_EPISODES,
-    moving_percent,
-    moving_sum,
-    percent,
-)
+from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, moving_percent, moving_sum
 from oa_rl_core.studies.comparisons import episodes_to
 from oa_rl_core.studies.results import Trial
 from oa_rl_core.studies.trials import OpenSimulator, run_trial
-from oa_rl_core.task.rules import Outcome
+from oa_rl_core.task.rules import Outcome, percent
 
 SCORING_EPISODES = 1000
 _MAZE_CURVE_EPISODES, _MAZE_WINDOW = 200, 10

@@ -1,11 +1,12 @@
-"""What `oa-rl compare` does."""
+"""The command that compares finished runs."""
 
-from typing import Any
+from typing import Annotated, Any
 
+import typer
 from pydantic import Field
 
-from oa_rl.cli.common import Printed
-from oa_rl.printed_tables import describe_summary, for_json
+from oa_rl.cli.common import Json, print_result
+from oa_rl.cli.printed_tables import describe_summary, for_json
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.studies.analysis import analyse
@@ -31,7 +32,14 @@ def _describe_comparison(row: dict[str, Any]) -> str:
     )
 
 
-def compare(runs: list[str], out: str | None, threshold: str) -> Printed:
+def compare(
+    runs: Annotated[
+        list[str], typer.Argument(help="Runs, or folders of runs; the baseline first.")
+    ],
+    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Also write a report.")] = None,
+    threshold: Annotated[str, typer.Option(metavar="PCT", help="The success to reach.")] = "70",
+    as_json: Json = False,
+) -> None:
     threshold_pct = _Options.parse({"threshold": threshold}).threshold
     if out:
         check_empty(user_path(out))
@@ -52,10 +60,10 @@ def compare(runs: list[str], out: str | None, threshold: str) -> Printed:
             f"episodes to {threshold_pct:g}% (charged) {a} against {b}"
         )
     if out:
-        from oa_rl_core.reports.study_report import write_study_report
+        from oa_rl_core.studies.report import write_study_report
 
         folder = user_path(out)
         write_study_report(folder, "Comparison of runs", results, tables, threshold_pct)
         result["report"] = str(folder / "report.html")
         lines.append(f"Report: {result['report']}")
-    return result, lines
+    print_result(result, lines, as_json)

@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from oa_rl_core.config.study import name_changes
 from oa_rl_core.reports.page import PALETTE, write_page, write_parts
-from oa_rl_core.reports.study_figures import MeanCurve, curves_figure, mean_curve, published_figure
 from oa_rl_core.studies.analysis import Tables, too_few_note
+from oa_rl_core.studies.figures import MeanCurve, curves_figure, mean_curve, published_figure
 from oa_rl_core.studies.reproduction import distance
 from oa_rl_core.studies.results import NEVER, Results
 
