@@ -51,8 +51,8 @@ def test_the_agent_node_runs_any_learner_to_the_same_result(learner, installed, 
 
 
 def test_the_stable_baselines_example_trains_and_scores():
-    done = run([sys.executable, ROOT / "examples/stable_baselines.py", 2000])
+    done = run([sys.executable, ROOT / "examples/stable_baselines.py", 50_000])
     assert done.returncode == 0, done.stderr
     name, value = done.stdout.split()
     assert name == "goal_pct"
-    assert 0 <= float(value) <= 100
+    assert float(value) > 60  # An untrained network scores under 10.

@@ -1,5 +1,6 @@
 """The robot's graph as separate processes, in real time, against a stand-in driver."""
 
+import functools
 import json
 import math
 import signal
@@ -25,7 +26,7 @@ def policy():
 
 
 class TestFaults:
-    """One graph serves all, in this order: the first needs it fresh, and the last ends it."""
+    """One graph serves all, in any order: each test leaves every node running."""
 
     @pytest.fixture(scope="class")
     @classmethod
@@ -37,18 +38,16 @@ class TestFaults:
             "world": NO_OBSTACLES,
         }
         with bench_for(plan_rehearsal(options)) as bench:
+            count_agents = functools.partial(bench.probe.node.count_publishers, "proposed_cmd_vel")
+            wait_until(lambda: len(bench.inputs["camera"]) > 20 and count_agents())
+            bench.before_any_start = len(bench.commands), bench.moves(), bench.cause()
             yield bench
 
     def test_the_robot_never_moves_before_a_start(self, bench):
-        wait_until(
-            lambda: (
-                len(bench.inputs["camera"]) > 20
-                and bench.probe.node.count_publishers("proposed_cmd_vel")
-            )
-        )
-        assert len(bench.commands) > 20
-        assert not bench.moves()
-        assert bench.cause() != "driving"
+        commands, moves, cause = bench.before_any_start
+        assert commands > 20
+        assert not moves
+        assert cause != "driving"
 
     @pytest.mark.parametrize("how", ["silent", "frozen"])
     @pytest.mark.parametrize(
@@ -175,6 +174,7 @@ class TestFaults:
         bench.processes["safety_gate"].kill()
         time.sleep(2.2)
         first, last = (odometry.pose.pose for _, odometry in bench.inputs["odometry"][-2:])
+        bench.restart("safety_gate")
         assert first == last
 
 

@@ -3,7 +3,6 @@
 import importlib
 import itertools
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 

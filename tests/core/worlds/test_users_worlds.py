@@ -17,10 +17,11 @@ from oa_rl_core.learning.learners import evaluation_config
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.simulation.clear_path import has_clear_path
 from oa_rl_core.simulation.scene import build_scene
+from oa_rl_core.task.controller import Step
 from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import Outcome, build_rules, outcome_and_reward
-from oa_rl_core.task.shaping import ProgressReward
+from oa_rl_core.task.shaping import RewardShaping
 from oa_rl_core.training.agents import build_agent
 from oa_rl_core.training.job import EvaluationJob, Job, play
 from oa_rl_core.worlds.checks import check_world
@@ -218,10 +219,10 @@ def test_obstacles_that_the_laser_cannot_see_get_a_line(world, lines, capsys):
 
 def test_progress_is_measured_along_the_path_through_the_door():
     config = load_config(world=CASES / "door.yaml", learner="qlambda", qlambda={"progress": 1})
-    progress = ProgressReward(config)
-    progress.begin_episode(0, Pose(-0.4, 1.5, 0.0))
-    assert progress.after_moving_to(Pose(-0.6, 0.5, 0.0)) > 0.8
-    assert progress.after_moving_to(Pose(-0.6, 1.5, 0.0)) < -0.8
+    shaping, far_from_walls = RewardShaping(config), np.ones(24, np.float32)
+    shaping.begin_episode(0, Pose(-0.4, 1.5, 0.0))
+    assert shaping.reward(Step(far_from_walls, Pose(-0.6, 0.5, 0.0))) > 0.8
+    assert shaping.reward(Step(far_from_walls, Pose(-0.6, 1.5, 0.0))) < -0.8
 
 
 def test_qlambda_learns_to_pass_a_door():
