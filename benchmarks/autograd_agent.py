@@ -40,6 +40,9 @@ class AutogradAgent:
                 weight.add_(trace, alpha=change)
         self.updates += 1
 
+    def abandon_episode(self) -> None:
+        self.episode = []
+
     def act(self, state: Singles) -> int:
         tensor = torch.from_numpy(state)
         with torch.no_grad():

@@ -63,8 +63,8 @@ def loop_seconds(episodes: int) -> float:
     loop = CompiledLoop(config, SarsaAgent(config))
     loop.play(0)
     began = time.perf_counter()
-    for _ in range(episodes // loop.chunk):
-        loop.play(loop.chunk)
+    for chunk in range(episodes // loop.chunk):
+        loop.play(loop.chunk, first=chunk * loop.chunk)
     return time.perf_counter() - began
 
 

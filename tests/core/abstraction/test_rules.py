@@ -54,7 +54,7 @@ def test_few_rules_score_within_three_points_of_their_network(network, rules):
 
 def test_driving_plays_an_evaluations_episodes_and_the_values_agree(rules):
     agent = greedy_in_own_task(rules)
-    driven = drive([rules.task], agent.act, 50, 3)
+    driven = drive([rules.task], agent, 50, 3)
     assert percent(driven.outcomes) == goal_pct(rules, 50, 3)
     assert np.sum(driven.steps_left == 1) == 50
     for state in driven.states[::7]:

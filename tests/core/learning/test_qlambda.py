@@ -10,7 +10,7 @@ from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.learning.learners import evaluation_config, fine_tuning_config
-from oa_rl_core.learning.loops import PythonLoop
+from oa_rl_core.learning.loops import AgentController, PythonLoop
 from oa_rl_core.learning.policy import load_policy
 from oa_rl_core.learning.qlambda.fitting import Mirror, fill_returns
 from oa_rl_core.learning.qlambda.network import StateHistory
@@ -22,6 +22,7 @@ from oa_rl_core.learning.qlambda.replay import (
     Transitions,
 )
 from oa_rl_core.learning.resizing import state_map
+from oa_rl_core.task.controller import Step
 from oa_rl_core.task.embedded import EmbeddedSimulator
 from oa_rl_core.task.environment import perceive
 from oa_rl_core.task.rules import Outcome
@@ -78,25 +79,29 @@ def test_a_full_store_keeps_the_newest_and_never_joins_two_episodes():
     np.testing.assert_array_equal(drawn.states[goes_on + 1], drawn.next_states[goes_on])
 
 
+def learner_and_controller():
+    config = load_config(learner="qlambda", qlambda={"progress": 0})
+    return (agent := build_agent(config)), AgentController(config, agent)
+
+
 def test_a_time_out_is_bootstrapped_and_not_punished():
-    agent, state = build_agent(load_config(learner="qlambda")), np.ones(24, np.float32)
+    (agent, controller), state = learner_and_controller(), np.ones(24, np.float32)
     for outcome in (Outcome.TIMEOUT, Outcome.COLLISION):
-        agent.act(state)
-        agent.observe(-1.0, state)
-        agent.end_episode(outcome)
+        controller.command(state)
+        controller.observe(Step(state, Pose(3.0, 0.0, 0.0), -1.0, outcome))
+        controller.end_episode(outcome)
     snapshot = agent.save()
     assert snapshot["store.rewards"].tolist() == [0, -1]
     assert snapshot["store.endings"].tolist() == [TRUNCATED, TERMINAL]
 
 
 def test_passing_close_costs_a_little():
-    config = load_config(learner="qlambda")
-    agent, state = build_agent(config), np.ones(24, np.float32)
+    (agent, controller), state = learner_and_controller(), np.ones(24, np.float32)
     for reaches in (2, 1, 0.2):
-        agent.act(state)
-        state[3] = reaches * config.robot.reach / 8
-        agent.observe(0.0, state)
-    agent.end_episode(Outcome.GOAL)
+        controller.command(state)
+        state[3] = reaches * agent.config.robot.reach / 8
+        controller.observe(Step(state, Pose(3.0, 0.0, 0.0)))
+    controller.end_episode(Outcome.GOAL)
     assert agent.save()["store.rewards"] == pytest.approx([0, -0.05, -0.1])
 
 
