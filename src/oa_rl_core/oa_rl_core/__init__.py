@@ -2,7 +2,7 @@
 
 import gymnasium
 
-# It checks its own input and order of calls, so the two wrappers would only slow a step.
+# The environment checks its own input and call order, so these wrappers would only slow it.
 gymnasium.register(
     "OaRl-v0", "oa_rl_core.task.environment:OaRlEnv", order_enforce=False, disable_env_checker=True
 )

@@ -64,7 +64,7 @@ class CompileCache(NullCache):
 
 
 def _describe(value: Any, seen: set[FunctionType]) -> Iterator[object]:
-    """All that the compiler can learn from a value, in terms that every process shares."""
+    """Yield all that the compiler reads from a value, in a form that every process shares."""
     value = getattr(value, "py_func", value)
     parts: Any = ()
     if isinstance(value, FunctionType):

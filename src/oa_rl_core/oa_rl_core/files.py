@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 # One key, because several are written in any order and equal runs would differ in bytes.
 _METADATA_KEY = "oa_rl"
-# What a foreign or truncated file raises, in being read or in its description's being used.
+# The errors raised by reading a foreign or truncated file, or by using its description.
 MALFORMED = (safetensors.SafetensorError, KeyError, TypeError, ValueError)
 
 
@@ -26,7 +26,7 @@ def read_arrays(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
 
 
 def write_atomically(path: Path, content: bytes, durable: bool = False) -> None:
-    """A reader finds the old file or the new one, never a part; if `durable`, after a power cut."""
+    """Replace a file in one step. If `durable`, flush the content to disk before that."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:

@@ -33,7 +33,7 @@ class Layout:
 
     def bounds(self) -> tuple[Singles, Singles]:
         lows, highs = [part.low for part in self.parts], [part.high for part in self.parts]
-        return self._for_each_value(lows), self._for_each_value(highs)
+        return self._repeat_per_value(lows), self._repeat_per_value(highs)
 
     def mirror(self) -> tuple[Integers, Singles]:
         """Return columns and signs, such that `state[columns] * signs` is the mirror image."""
@@ -41,7 +41,7 @@ class Layout:
         for part in self.parts:
             if part.mirror_reverses:
                 columns[self[part.name]] = columns[self[part.name]][::-1]
-        return columns, self._for_each_value([-1 if p.mirror_negates else 1 for p in self.parts])
+        return columns, self._repeat_per_value([-1 if p.mirror_negates else 1 for p in self.parts])
 
-    def _for_each_value(self, for_each_part: list[float]) -> Singles:
-        return np.repeat(np.array(for_each_part, np.float32), [part.size for part in self.parts])
+    def _repeat_per_value(self, per_part: list[float]) -> Singles:
+        return np.repeat(np.array(per_part, np.float32), [part.size for part in self.parts])

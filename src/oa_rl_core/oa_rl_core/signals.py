@@ -13,7 +13,7 @@ _PARENT, _FIRST_PARENT = "OA_RL_PARENT", os.getppid()
 
 
 def parent_environment(parent: int | None = None) -> dict[str, str]:
-    """For a child that must not outlive its parent, by default this process, even if killed."""
+    """Return the variables that let a child notice that its parent (default: us) has died."""
     return {_PARENT: str(parent or os.getpid())}
 
 

@@ -1,4 +1,4 @@
-"""Paired random streams: one for each kind of draw, all fixed by one seed.
+"""Paired random streams: one for each thing that is sampled, all fixed by one seed.
 
 Two algorithms given the same seed meet the same starts and headings in the same episodes, however
 differently they use the other streams. Each stream is a SplitMix64 generator (Steele, Lea and
@@ -32,8 +32,8 @@ class Stream(IntEnum):
 
 
 _INCREMENT = 0x9E3779B97F4A7C15
-# The streams that the environment draws from, and how many draws each episode has to itself.
-_EPISODE_DRAWS = (
+# The streams that the environment samples from, and how many numbers each episode reserves.
+_SAMPLES_PER_EPISODE = (
     (Stream.START.value, 1),
     (Stream.HEADING.value, 1),
     (Stream.ROBOT.value, 4),
@@ -50,15 +50,15 @@ def seed_streams(seed: int) -> Streams:
 
 @compiled
 def seek_episode(streams: Streams, origins: Streams, episode: int) -> None:
-    """Jump to an episode's draws, from the streams as their seed left them."""
-    for stream, draws in _EPISODE_DRAWS:
-        skipped = np.uint64(episode) * np.uint64(draws)
+    """Jump to an episode's random numbers. `origins` holds the freshly seeded streams."""
+    for stream, samples in _SAMPLES_PER_EPISODE:
+        skipped = np.uint64(episode) * np.uint64(samples)
         streams[stream] = origins[stream] + skipped * np.uint64(_INCREMENT)
 
 
 @compiled
 def uniform(streams: Streams, stream: Stream) -> float:
-    """Draw from [0, 1)."""
+    """Sample uniformly from [0, 1)."""
     streams[stream.value] += np.uint64(_INCREMENT)
     bits = streams[stream.value]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -74,12 +74,12 @@ def between(streams: Streams, stream: Stream, low: float, high: float) -> float:
 
 @compiled
 def normal(streams: Streams, stream: Stream) -> float:
-    """Box and Muller's transform."""
+    """Sample a standard normal value by the Box-Muller transform."""
     radius = math.sqrt(-2 * math.log(1 - uniform(streams, stream)))
     return radius * math.cos(2 * math.pi * uniform(streams, stream))
 
 
 @compiled
 def below(streams: Streams, stream: Stream, count: int) -> int:
-    """Draw from 0 to `count` - 1."""
+    """Sample uniformly from 0 to `count` - 1."""
     return int(uniform(streams, stream) * count)

@@ -6,15 +6,15 @@ from pydantic import Field, model_validator
 
 from oa_rl_core.config.settings import AnyCase, Fraction, Settings, Whole
 
-HalfLife = Annotated[float, Field(ge=1, le=10**9)]  # Of guidance, in episodes.
+HalfLife = Annotated[float, Field(ge=1, le=10**9)]  # The half-life of guidance, in episodes.
 
 
 class AbstractionSettings(Settings):
-    """How rules are drawn from a policy, and how they guide a learner."""
+    """How rules are extracted from a policy, and how they guide a learner."""
 
     prototypes: Whole = Field(24, ge=2, le=200)
     rounds: Whole = Field(30, ge=1, le=1000)
-    lessons: Whole = Field(500, ge=0, le=100_000)  # After an episode, at full trust.
+    lessons: Whole = Field(500, ge=0, le=100_000)  # Updates per episode, at full trust.
     half_life: HalfLife = 400.0
 
 

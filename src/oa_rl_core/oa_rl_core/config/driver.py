@@ -57,14 +57,14 @@ class Command(Settings):
 
 
 class CommandTimeout(Settings):
-    """After how long without a command the driver stops: a known time, or a parameter to read."""
+    """How long the driver runs on without a command: a known time, or a parameter to read."""
 
     seconds: float | None = Field(None, ge=0)
     node: RosName | None = None
     parameter_ms: str | None = None
 
     @model_validator(mode="after")
-    def _check_one_way(self) -> Self:
+    def _check_one_source(self) -> Self:
         if (self.seconds is None) != bool(self.node) or bool(self.node) != bool(self.parameter_ms):
             raise ValueError("give either seconds, or node and parameter_ms")
         return self
@@ -114,7 +114,7 @@ class Driver(Settings):
     goal: GoalObject = Field(default_factory=GoalObject)
 
 
-def _given(values: dict[str, Any]) -> dict[str, Any]:
+def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:
     """A key that is left blank keeps what is inherited."""
     return {key: value for key, value in lower_case_keys(values).items() if value is not None}
 
@@ -131,8 +131,8 @@ def _read_preset(path: Path, descendants: tuple[Path, ...] = ()) -> dict[str, An
     for section in ("command", "laser", "camera", "goal"):
         ours, theirs = values.get(section) or {}, inherited.get(section)
         if isinstance(ours, dict) and isinstance(theirs, dict):
-            values[section] = _given(theirs) | _given(ours)
-    return inherited | _given(values)
+            values[section] = _without_blanks(theirs) | _without_blanks(ours)
+    return inherited | _without_blanks(values)
 
 
 def load_driver(name_or_file: str | Path) -> Driver:

@@ -28,7 +28,7 @@ def _runs(marked: Cells) -> Doubles:
 
 
 class Grid(Settings):
-    """All around it is solid too."""
+    """An occupancy grid. Everything outside it counts as solid."""
 
     at: Point  # The outer corner of the first cell.
     yaw: float = 0.0
@@ -36,7 +36,7 @@ class Grid(Settings):
     columns: int = Field(ge=1)
     rows: int = Field(ge=1)
     height: Length = 1.0
-    cells: str  # A bit for each, set if it is solid, row by row along y: deflated, in Base64.
+    cells: str  # One bit per cell, set if solid, row by row along y; deflated, then Base64.
 
     def solid(self) -> Cells:
         count = self.rows * self.columns
@@ -57,14 +57,9 @@ class Grid(Settings):
         right, left = solid[1:-1, 1:].T, solid[1:-1, :-1].T
         if np.abs(np.diff(np.diff(solid.view(np.int8), axis=0), axis=1)).sum() > MAX_CORNERS:
             raise ValueError(f"more than the limit of {MAX_CORNERS:,} corners; clean or crop it")
-        corners = np.vstack(
-            [
-                _runs(above & ~below),
-                _runs(below & ~above)[:, [2, 3, 0, 1]],
-                _runs(left & ~right)[:, [1, 0, 3, 2]],
-                _runs(right & ~left)[:, [3, 2, 1, 0]],
-            ]
-        )
+        along_x = _runs(above & ~below), _runs(below & ~above)[:, [2, 3, 0, 1]]
+        along_y = _runs(left & ~right)[:, [1, 0, 3, 2]], _runs(right & ~left)[:, [3, 2, 1, 0]]
+        corners = np.vstack([*along_x, *along_y])
         if not len(corners):
             raise ValueError("no cell is free; check negate and free_thresh")
         cos, sin = math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))

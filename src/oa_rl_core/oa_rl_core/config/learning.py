@@ -1,4 +1,4 @@
-"""The learners' settings. But for Q(lambda)'s, the defaults are those of Miriti (2014)."""
+"""The learners' settings. Except for Q(lambda)'s, the defaults are those of Miriti (2014)."""
 
 from typing import Annotated, Any, Literal
 

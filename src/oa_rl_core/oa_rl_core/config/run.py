@@ -79,7 +79,7 @@ class RunConfig(TaskConfig):
 
     @property
     def unused_sections(self) -> dict[str, str]:
-        """Those that this run never reads, each with what it would take."""
+        """The sections that this run never reads, each with the option that would use it."""
         if self.learner not in ("sarsa", "qlambda"):  # A user's learner may read any.
             return {}
         is_sarsa, is_adaptive = self.learner == "sarsa", self.transfer == "adaptive"
@@ -170,7 +170,7 @@ def _expand_thesis_name(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"transfer": transfer, "replay": replay}
 
 
-def _as_it_was_run(values: dict[str, Any]) -> dict[str, Any]:
+def _with_stored_defaults(values: dict[str, Any]) -> dict[str, Any]:
     """A stored run that is older than a setting ran without it, whatever its default is now."""
     settings = values.get("qlambda")
     is_stored = "format_version" in values and isinstance(settings, dict)
@@ -199,7 +199,7 @@ def load_config(
     """Combine `defaults`, a file and flags, each overriding the last. A flag of None is unset."""
     flags = _expand_thesis_name({key: value for key, value in flags.items() if value is not None})
     path = user_path(file) if file else None
-    values = _as_it_was_run(read_yaml(path)) if path else {}
+    values = _with_stored_defaults(read_yaml(path)) if path else {}
     if "transfer" in flags:
         values.pop("transfer", None)
         if lower_case(flags["transfer"]) == "none":

@@ -20,7 +20,7 @@ def lower_case_keys(values: dict[Any, Any]) -> dict[Any, Any]:
     return lowered
 
 
-def _spell_whole(value: Any) -> Any:
+def _normalise_integer(value: Any) -> Any:
     text = value.strip() if isinstance(value, str) else ""
     if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):  # Or 7.000 would be read as 7.
         raise ValueError(f"write a whole number with digits alone; got {text!r:.60}")
@@ -28,7 +28,7 @@ def _spell_whole(value: Any) -> Any:
 
 
 AnyCase = BeforeValidator(lower_case)
-Whole = Annotated[int, BeforeValidator(_spell_whole)]  # Such as 1e4.
+Whole = Annotated[int, BeforeValidator(_normalise_integer)]  # An integer; 1e4 is accepted too.
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Length = Annotated[float, Field(ge=0.001, le=1000)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -71,8 +71,10 @@ class Settings(BaseModel):
             return "a comma ends a value, so write numbers such as 0.15 or 200000"
         if rest and section in cls.sections():
             return f"nest it, as in {section}: {{{rest}: ...}}"
-        if homes := [name for name, kind in cls.sections().items() if unknown in kind.known_keys()]:
-            return f"it belongs under {' or '.join(homes)}"
+        if owners := [
+            name for name, kind in cls.sections().items() if unknown in kind.known_keys()
+        ]:
+            return f"it belongs under {' or '.join(owners)}"
         return suggest(unknown, cls.known_keys())
 
     @classmethod

@@ -138,7 +138,7 @@ def _assign(values: Changes, dotted: str, value: Any) -> None:
 
 def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
     layers = [anchor_paths(layer, file) for layer in layers]
-    # The last whole world and robot count, with every change to a part that they do not spell out.
+    # Use the last complete world and robot; then apply each change that no later layer overrides.
     values = {key: layer[key] for layer in layers for key in DESCRIPTIONS if key in layer}
     for index, layer in enumerate(layers):
         flatten(layer)  # Refuses a key that is given both dotted and nested.
@@ -161,9 +161,9 @@ def _refuse_unused_changes(experiments: list[Experiment]) -> None:
     """Equal results would say that the setting does not matter."""
     unused = [experiment.config.unused_sections for experiment in experiments]
     for key in dict.fromkeys(key for experiment in experiments for key in experiment.changes):
-        needs = [sections.get(key.partition(".")[0]) for sections in unused]
-        if all(needs) and len({e.changes.get(key) for e in experiments}) > 1:
-            raise InputError(f"{key}: no experiment uses it; it is for {needs[0]}")
+        used_by = [sections.get(key.partition(".")[0]) for sections in unused]
+        if all(used_by) and len({e.changes.get(key) for e in experiments}) > 1:
+            raise InputError(f"{key}: no experiment uses it; it is for {used_by[0]}")
 
 
 def _expand(settings: StudyFile, file: Path, scenarios: tuple[int, ...] | None) -> list[Experiment]:
@@ -192,9 +192,8 @@ def _abstraction_study(
             if config.transfer != "none":
                 raise InputError("transfer: this study sets it; leave it out")
     (source, target), seeds = configs, seeds or settings.scenarios
-    return AbstractionStudy(
-        settings.name, seeds, source, target, settings.maze, settings.threshold_pct
-    )
+    maze, threshold_pct = settings.maze, settings.threshold_pct
+    return AbstractionStudy(settings.name, seeds, source, target, maze, threshold_pct)
 
 
 def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study | AbstractionStudy:

@@ -31,7 +31,7 @@ DESCRIPTIONS: dict[str, tuple[type[Settings], str]] = {
     "world": (World, "worlds"),
     "robot": (Robot, "models"),
 }
-_MOST_STEPS = 10_000
+_MAX_STEPS = 10_000
 _HIGHEST_SENSOR = 5.0  # Metres. Any higher was meant as centimetres, and would see nothing.
 _STEPS_PER_METRE = 40  # The slowest shipped robot needs 13 on a straight line.
 
@@ -63,7 +63,7 @@ class Rewards(Settings):
 
 class Rules(Settings):
     decision_period: float = Field(0.5, ge=0.05, le=10)
-    max_steps: Whole = Field(100, ge=1, le=_MOST_STEPS)
+    max_steps: Whole = Field(100, ge=1, le=_MAX_STEPS)
     goal_distance: Length = 1.0
     rewards: Rewards = Field(default_factory=Rewards)
 
@@ -114,7 +114,7 @@ class TaskConfig(Settings):
     @model_validator(mode="before")
     @classmethod
     def _read_world(cls, values: Any) -> Any:
-        """Before the fields, because an SDF file is cut to the robot's heights."""
+        """Runs before the field checks, because an SDF file is cut to the robot's heights."""
         if not isinstance(values, dict):
             return values
         values, robot = lower_case_keys(values), None
@@ -142,16 +142,16 @@ class TaskConfig(Settings):
 
     @field_validator("rules")
     @classmethod
-    def _allow_for_the_way(cls, rules: Rules, info: ValidationInfo) -> Rules:
+    def _scale_steps_to_path(cls, rules: Rules, info: ValidationInfo) -> Rules:
         world = info.data.get("world")
         if not world or world.goal_in_view or "max_steps" in rules.model_fields_set:
             return rules
         steps = math.ceil(_STEPS_PER_METRE * world.longest_path)
-        return rules.with_changes(max_steps=min(max(rules.max_steps, steps), _MOST_STEPS))
+        return rules.with_changes(max_steps=min(max(rules.max_steps, steps), _MAX_STEPS))
 
     @field_validator("perception")
     @classmethod
-    def _find_a_hidden_goal(cls, perception: Perception, info: ValidationInfo) -> Perception:
+    def _default_to_odometry(cls, perception: Perception, info: ValidationInfo) -> Perception:
         world = info.data.get("world")
         if not world or world.goal_in_view or "goal_from" in perception.model_fields_set:
             return perception

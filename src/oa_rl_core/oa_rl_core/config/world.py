@@ -118,13 +118,13 @@ Kind = Annotated[Literal["cylinder", "box"], AnyCase]
 
 class Goal(Settings):
     shape: Annotated[Literal["cylinder"], AnyCase] = "cylinder"
-    at: Point | None = None  # Without one, each episode draws it.
+    at: Point | None = None  # Without one, each episode samples it.
     radius: Length = 0.2
     height: Length = 0.8
 
 
 class Scatter(Settings):
-    """Obstacles that each episode draws afresh."""
+    """Obstacles that each episode samples afresh."""
 
     count: Limits[Annotated[Whole, Field(ge=1, le=100)]] = (4, 12)
     in_the_way: Whole = Field(1, ge=0, le=100, description="How many bar the straight way.")
@@ -149,7 +149,7 @@ class World(Settings):
     goal: Goal = Field(default_factory=Goal)
     obstacles: tuple[Obstacle, ...] = Field((), max_length=MAX_OBSTACLES)
     map: Grid | None = None
-    starts: tuple[Point, ...] = Field((), max_length=1000)  # Without any, each episode draws one.
+    starts: tuple[Point, ...] = Field((), max_length=1000)  # If empty, each episode samples one.
     # The range of path lengths from start to goal, used when either is sampled. None fits it to
     # the world. A world that samples neither holds the usual range, as format 1 stores it.
     distance: Limits[Annotated[float, Field(gt=0, le=200)]] | None = Field(
@@ -157,14 +157,14 @@ class World(Settings):
             USUAL_DISTANCE if known.get("starts") and known.get("goal", Goal()).at else None
         )
     )
-    area: tuple[Point, Point] | None = None  # Two opposite corners of where places are drawn.
+    area: tuple[Point, Point] | None = None  # Two opposite corners of the sampling area.
     random: Scatter | None = None
     goal_in_view: bool = True  # If not, a task defaults to odometry and to more steps.
     cut: Cut | None = Field(None, exclude_if=lambda cut: cut is None)
 
     @property
     def longest_path(self) -> float:
-        """From a start to the goal: by road if either is drawn, and else as the crow flies."""
+        """The longest path length in metres; a straight line if start and goal are both given."""
         if self.changes:
             return (self.distance or USUAL_DISTANCE)[1]
         assert self.goal.at

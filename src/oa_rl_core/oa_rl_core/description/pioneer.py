@@ -15,6 +15,7 @@ YELLOW, BLUE = (235, 190, 30), (25, 110, 200)
 BASE = "base_link"
 WHEELS = {"left_wheel": 1, "right_wheel": -1}  # The side of the robot that each is on.
 CASTER_RADIUS = 0.035
+_SONAR_SIZE = (0.017, 0.006)
 _ON_ITS_SIDE = math.pi / 2
 
 
@@ -28,7 +29,7 @@ class Solid(NamedTuple):
 
     @property
     def dimensions(self) -> dict[str, float | tuple[float, ...]]:
-        """Under the names that SDF and URDF share."""
+        """The sizes, under the names that SDF and URDF share."""
         if self.kind == "box":
             return {"size": self.size}
         return dict(zip(("radius", "length"), self.size, strict=False))
@@ -68,59 +69,40 @@ def caster(robot: Robot) -> Solid:
 
 
 def body_solids(robot: Robot) -> list[Solid]:
-    """In the frame of the ground under the middle of the axle."""
+    """Return the body's solids. The origin is on the ground, under the middle of the axle."""
     front, rear = max(x for x, _ in robot.outline), min(x for x, _ in robot.outline)
     half_width = max(y for _, y in robot.outline)
     top, laser, camera = robot.height, robot.laser, robot.camera
     hull, deck = robot.wheel_separation * 0.41, half_width * 0.92
     nose, tail = front * 0.88 - hull, rear * 0.9 + hull
     level, depth = top * 0.62, top * 0.7
-    sonars = [
-        Solid(
-            f"sonar_{index}",
-            "cylinder",
-            (0.017, 0.006),
-            (nose + hull * math.cos(bearing), hull * math.sin(bearing), top * 0.83),
-            YELLOW,
-            (0, _ON_ITS_SIDE, bearing),
-        )
-        for index, bearing in enumerate(map(math.radians, range(-70, 71, 20)))
-    ]
+    sonars = []
+    for index, bearing in enumerate(map(math.radians, range(-70, 71, 20))):
+        position = (nose + hull * math.cos(bearing), hull * math.sin(bearing), top * 0.83)
+        outward = (0, _ON_ITS_SIDE, bearing)
+        sonars.append(Solid(f"sonar_{index}", "cylinder", _SONAR_SIZE, position, YELLOW, outward))
     bumpers = [
         segment
         for segment in fence("bumper", robot.outline, 0.02, top * 0.2, top * 0.42)
         if abs(math.sin(segment.rotation[2])) > 0.3  # The sides are open, for the wheels.
     ]
     laser_top = laser.height + 0.07
+    hull_size = (abs(nose - tail), 2 * hull, depth)
+    case_position = (laser.x - 0.04, 0, laser_top - 0.065)
+    mast_position = (camera.x - 0.04, 0, (camera.height + top) / 2)
+    lens_position = (camera.x - 0.006, 0, camera.height)
     return [
-        Solid(
-            "hull", "box", (abs(nose - tail), 2 * hull, depth), ((nose + tail) / 2, 0, level), RED
-        ),
+        Solid("hull", "box", hull_size, ((nose + tail) / 2, 0, level), RED),
         Solid("nose", "cylinder", (hull, depth), (nose, 0, level), RED),
         Solid("tail", "cylinder", (hull, depth), (tail, 0, level), RED),
         Solid("deck_front", "cylinder", (deck, 0.008), (front - half_width, 0, top - 0.004)),
         Solid("deck_rear", "cylinder", (deck, 0.008), (rear + half_width, 0, top - 0.004)),
-        Solid(
-            "laser_case", "box", (0.08, 0.155, 0.13), (laser.x - 0.04, 0, laser_top - 0.065), BLUE
-        ),
+        Solid("laser_case", "box", (0.08, 0.155, 0.13), case_position, BLUE),
         Solid("laser_window", "cylinder", (0.055, 0.06), (laser.x, 0, laser.height)),
         Solid("laser_cap", "cylinder", (0.07, 0.04), (laser.x, 0, laser_top - 0.021), BLUE),
-        Solid(
-            "mast",
-            "cylinder",
-            (0.01, max(0.01, camera.height - top)),
-            (camera.x - 0.04, 0, (camera.height + top) / 2),
-            GREY,
-        ),
+        Solid("mast", "cylinder", (0.01, max(0.01, camera.height - top)), mast_position, GREY),
         Solid("webcam", "box", (0.05, 0.07, 0.04), (camera.x - 0.035, 0, camera.height)),
-        Solid(
-            "lens",
-            "cylinder",
-            (0.013, 0.012),
-            (camera.x - 0.006, 0, camera.height),
-            GREY,
-            (0, _ON_ITS_SIDE, 0),
-        ),
+        Solid("lens", "cylinder", (0.013, 0.012), lens_position, GREY, (0, _ON_ITS_SIDE, 0)),
         caster(robot),
         *sonars,
         *bumpers,

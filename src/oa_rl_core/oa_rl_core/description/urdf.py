@@ -4,50 +4,39 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from oa_rl_core.config.robot import Robot
+from oa_rl_core.description import pioneer
 from oa_rl_core.description.markup import document, tag
-from oa_rl_core.description.pioneer import (
-    BASE,
-    WHEELS,
-    Solid,
-    body_solids,
-    rgba,
-    wheel_position,
-    wheel_solids,
-)
 
 
-def _link(name: str, solids: Iterable[Solid] = ()) -> Element:
-    visuals = [
-        tag(
-            "visual",
-            tag("origin", xyz=solid.position, rpy=solid.rotation),
-            tag("geometry", tag(solid.kind, **solid.dimensions)),
-            tag("material", tag("color", rgba=rgba(solid.colour)), name=bytes(solid.colour).hex()),
-            name=solid.name,
-        )
-        for solid in solids
-    ]
-    return tag("link", *visuals, name=name)
+def _visual(solid: pioneer.Solid) -> Element:
+    origin = tag("origin", xyz=solid.position, rpy=solid.rotation)
+    geometry = tag("geometry", tag(solid.kind, **solid.dimensions))
+    colour = tag("color", rgba=pioneer.rgba(solid.colour))
+    material = tag("material", colour, name=bytes(solid.colour).hex())
+    return tag("visual", origin, geometry, material, name=solid.name)
+
+
+def _link(name: str, solids: Iterable[pioneer.Solid]) -> Element:
+    return tag("link", *map(_visual, solids), name=name)
 
 
 def _mounted(link: Element, position: tuple[float, float, float]) -> tuple[Element, Element]:
     name = link.attrib["name"]
-    ends = tag("parent", link=BASE), tag("child", link=name), tag("origin", xyz=position)
+    ends = tag("parent", link=pioneer.BASE), tag("child", link=name), tag("origin", xyz=position)
     return link, tag("joint", *ends, name=f"{name}_joint", type="fixed")
 
 
 def mountings(robot: Robot) -> dict[str, tuple[float, float, float]]:
     """Where each link is on the base."""
-    return {wheel: wheel_position(robot, wheel) for wheel in WHEELS} | {
+    return {wheel: pioneer.wheel_position(robot, wheel) for wheel in pioneer.WHEELS} | {
         "laser": (robot.laser.x, 0.0, robot.laser.height),
         "camera": (robot.camera.x, 0.0, robot.camera.height),
     }
 
 
 def robot_urdf(robot: Robot) -> str:
-    mounted = [
-        _mounted(_link(name, wheel_solids(robot) if name in WHEELS else ()), position)
-        for name, position in mountings(robot).items()
-    ]
-    parts = [part for pair in mounted for part in pair]
-    return document(tag("robot", _link(BASE, body_solids(robot)), *parts, name=robot.name))
+    parts = [_link(pioneer.BASE, pioneer.body_solids(robot))]
+    for name, position in mountings(robot).items():
+        solids = pioneer.wheel_solids(robot) if name in pioneer.WHEELS else []
+        parts += _mounted(_link(name, solids), position)
+    return document(tag("robot", *parts, name=robot.name))

@@ -14,11 +14,11 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.perception.goal import colour_mask
 
 _FARTHEST_GOAL = 8.0  # Metres.
-_SPECK = np.ones((3, 3), np.uint8)
+_KERNEL = np.ones((3, 3), np.uint8)
 
 
 class Sighting(NamedTuple):
-    """Where the goal's centre is from the camera, going by its apparent width."""
+    """The goal's centre from the camera, in radians and metres, judged by its apparent width."""
 
     bearing: float
     distance: float
@@ -33,9 +33,8 @@ def _smallest_goal(task: TaskConfig) -> float:
 def goal_blob(rgb: Pixels, low: Sequence[int], high: Sequence[int], task: TaskConfig) -> Pixels:
     """A mask of the largest patch of the goal's colour, if it could be the goal."""
     mask = colour_mask(np.asarray(cv2.blur(rgb, (3, 3)), np.uint8), low, high)
-    solid = cv2.morphologyEx(
-        cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK), cv2.MORPH_CLOSE, _SPECK
-    )
+    despeckled = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _KERNEL)
+    solid = cv2.morphologyEx(despeckled, cv2.MORPH_CLOSE, _KERNEL)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
     areas = stats[1:, cv2.CC_STAT_AREA]
     if task.world.goal.height > task.robot.camera.height:
@@ -49,7 +48,7 @@ def goal_blob(rgb: Pixels, low: Sequence[int], high: Sequence[int], task: TaskCo
 
 
 def sight(column_counts: Integers, camera: Camera, goal_radius: float) -> Sighting | None:
-    """A goal that is partly hidden, or cut off by the frame, seems farther than it is."""
+    """Locate the goal. One that is partly hidden or out of frame seems farther than it is."""
     if not column_counts.any():
         return None
     columns = np.flatnonzero(column_counts >= column_counts.max() / 4)

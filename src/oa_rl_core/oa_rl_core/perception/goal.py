@@ -13,7 +13,7 @@ NOT_SEEN = -1
 
 
 def colour_mask(rgb: Pixels, hsv_low: Sequence[int], hsv_high: Sequence[int]) -> Pixels:
-    """255 within a range on OpenCV's HSV scale. A hue range from high to low passes through red."""
+    """Mark the pixels in an OpenCV HSV range with 255. A falling hue range wraps through red."""
     import cv2  # noqa: PLC0415  The compiled loop needs no images, and OpenCV is slow to import.
 
     hsv = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)
@@ -47,8 +47,8 @@ def goal_strip(column_counts: Integers, strips: int, min_pixels: int) -> int:
 
 @compiled
 def goal_bearing(pose: Pose, goal: Doubles) -> float:
-    """From -pi to pi, positive to the left."""
-    heading = np.float64(np.float32(pose.heading))  # As it comes out of a message.
+    """The goal's bearing from the robot, from -pi to pi, positive to the left."""
+    heading = np.float64(np.float32(pose.heading))  # Rounded as in a ROS message.
     bearing = math.atan2(goal[1] - pose.y, goal[0] - pose.x) - heading
     return bearing - 2 * math.pi * math.floor(bearing / (2 * math.pi) + 0.5)
 

@@ -22,12 +22,12 @@ _ENCODINGS = {
     "yuv422": (2, cv2.COLOR_YUV2RGB_UYVY),
     "uyvy": (2, cv2.COLOR_YUV2RGB_UYVY),
 }
-# The focal lengths in usb_cam's config/camera_info.yaml, which it loads whatever the lens.
+# The focal lengths in usb_cam's config/camera_info.yaml, which it loads for any camera.
 _USB_CAM_SAMPLE = (438.783367, 437.302876)
 
 
 def calibrated_field_of_view(width: int, matrix: Sequence[float]) -> float:
-    """A lens's width in degrees, from a CameraInfo's `width` and `k`."""
+    """The horizontal field of view in degrees, from a CameraInfo's `width` and `k`."""
     if not (width and 0 < matrix[0] < math.inf):  # An uncalibrated camera sends zeros.
         raise InputError("holds no calibration")
     if np.allclose((matrix[0], matrix[4]), _USB_CAM_SAMPLE, rtol=0, atol=1e-3):
@@ -49,9 +49,9 @@ def decode(data: Any, width: int, height: int, step: int, encoding: str) -> Pixe
 
 
 def as_seen_by(camera: Camera, rgb: Pixels, field_of_view: float) -> Pixels:
-    """Re-frame an image from a lens that many degrees wide, so that each bearing keeps its column.
+    """Crop and scale an image `field_of_view` degrees wide to match the columns of `camera`.
 
-    What the real lens does not cover is black.
+    What the real camera does not cover is black.
     """
     height, width, _ = rgb.shape
     scale = camera.focal_length / (width / 2 / math.tan(math.radians(field_of_view) / 2))
@@ -61,7 +61,6 @@ def as_seen_by(camera: Camera, rgb: Pixels, field_of_view: float) -> Pixels:
     size = max(1, round(columns)), max(1, round(rows))
     view = np.zeros((camera.rows, camera.columns, 3), np.uint8)
     top, left = (camera.rows - size[1]) // 2, (camera.columns - size[0]) // 2
-    view[top : top + size[1], left : left + size[0]] = cv2.resize(
-        shared, size, interpolation=cv2.INTER_AREA
-    )
+    resized = cv2.resize(shared, size, interpolation=cv2.INTER_AREA)
+    view[top : top + size[1], left : left + size[0]] = resized
     return view

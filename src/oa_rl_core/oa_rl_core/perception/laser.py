@@ -2,8 +2,10 @@
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from oa_rl_core.arrays import Integers, Singles
@@ -27,6 +29,12 @@ def beam_sectors(beams: int, angle_min: float, angle_increment: float, sectors: 
     return np.where(is_ahead, from_left.clip(0, sectors - 1), OUTSIDE)
 
 
+@register_jitable  # type: ignore[untyped-decorator]
+def is_valid_reading(reading: Any, range_min: Any) -> Any:
+    """Test one range or an array. NaN and 0 are invalid; -inf means too close (REP 117)."""
+    return ((reading > 0) & (reading >= range_min)) | (reading == -math.inf)
+
+
 @compiled
 def reduce_scan(
     ranges: Singles,
@@ -35,14 +43,13 @@ def reduce_scan(
     nearest: Singles,
     valid_lead: Integers,
 ) -> None:
-    """Lower `nearest` to each sector's returns, and count its valid less its invalid beams."""
+    """Lower `nearest` to each sector's returns, and add valid minus invalid beams to its lead."""
     range_min, range_max = limits
     for beam, sector in enumerate(sector_of):
         if sector == OUTSIDE:
             continue
         reading = ranges[beam]
-        too_close = reading == -math.inf
-        is_valid = too_close or (reading > 0 and reading >= range_min)
+        too_close, is_valid = reading == -math.inf, is_valid_reading(reading, range_min)
         valid_lead[sector] += 1 if is_valid else -1
         if is_valid and reading <= range_max:
             nearest[sector] = min(nearest[sector], range_min if too_close else reading)
@@ -70,7 +77,7 @@ def _tally(
 def blind_sectors(
     ranges: ArrayLike, angle_min: float, angle_increment: float, range_min: float, range_max: float
 ) -> int:
-    """In how many of 11 sectors no more than half of the beams are valid."""
+    """Count the sectors, of 11, in which at most half of the beams are valid."""
     _, valid_lead = _tally(ranges, angle_min, angle_increment, range_min, range_max, 11)
     return int((valid_lead <= 0).sum())
 

@@ -12,7 +12,7 @@ from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
 from oa_rl_core.jit import compiled
-from oa_rl_core.perception.laser import sector_ranges
+from oa_rl_core.perception.laser import is_valid_reading, sector_ranges
 
 _INVALID = -1.0  # Unlike 0 and NaN, no driver means open space by it.
 _RESAMPLED_BEAMS = 1441
@@ -28,7 +28,7 @@ def _bearings(beams: int, angle_min: float, angle_increment: float) -> Doubles:
 
 
 class Scan(NamedTuple):
-    """In the order of `sector_ranges`' arguments."""
+    """A laser scan. Its fields are in the order of `sector_ranges`' arguments."""
 
     ranges: Singles
     angle_min: float
@@ -38,7 +38,7 @@ class Scan(NamedTuple):
 
     @property
     def bearings(self) -> Doubles:
-        """From -pi to pi."""
+        """Each beam's bearing, from -pi to pi."""
         return _bearings(len(self.ranges), self.angle_min, self.angle_increment)
 
     @property
@@ -47,7 +47,7 @@ class Scan(NamedTuple):
 
     @property
     def is_valid(self) -> NDArray[np.bool_]:
-        return np.asarray((self.ranges >= max(self.range_min, 1e-9)) | (self.ranges == -math.inf))
+        return np.asarray(is_valid_reading(self.ranges, max(self.range_min, 1e-9)))
 
     def returns(self) -> tuple[Doubles, Doubles]:
         """The bearing and distance of each beam that met something. Too close counts as 0."""
@@ -65,7 +65,7 @@ class Scan(NamedTuple):
         return bool((self.ranges[self.is_ahead] == math.inf).any())
 
     def with_open_space(self) -> "Scan":
-        """With +inf for each 0 and NaN, which is what many drivers mean by them."""
+        """Replace each 0 and NaN by +inf, since many drivers mean open space by them."""
         ranges = self.ranges.copy()
         ranges[(ranges == 0) | np.isnan(ranges)] = math.inf
         return self._replace(ranges=ranges)
@@ -76,7 +76,7 @@ class Returns(NamedTuple):
     is_touching: bool  # Whether something is inside it.
 
     def within(self, distance: float) -> Doubles:
-        """Those so near the axle, as a scene's circles."""
+        """The points within `distance` metres of the axle, as rows of a scene's circles."""
         near = self.points[np.hypot(self.points[:, 0], self.points[:, 1]) <= distance]
         circles = np.zeros((len(near), 4))
         circles[:, :2] = near
@@ -84,7 +84,7 @@ class Returns(NamedTuple):
 
 
 def mounted(message: Any, mounting: LaserMounting) -> Scan:
-    """From anything with a LaserScan's fields."""
+    """Convert anything with a LaserScan's fields to a scan relative to the robot's heading."""
     ranges, sign = np.array(message.ranges, np.float32), -1 if mounting.upside_down else 1
     for code in mounting.error_ranges:
         ranges[np.abs(ranges - code) < 5e-4] = _INVALID

@@ -20,7 +20,7 @@ class DistanceField(NamedTuple):
     y: float
     cell: float
     columns: int
-    costs: Singles  # Of a metre through each cell. Infinite where blocked, and all along the rim.
+    costs: Singles  # The cost per metre in each cell. Infinite where blocked, and along the border.
     distances: Singles  # From each cell to the goal. Infinite where the search has not been.
     # The search's own state.
     heap: NDArray[np.int32]
@@ -36,7 +36,7 @@ def build_field(x: float, y: float, cell: float, columns: int, costs: Singles) -
 
 
 @compiled
-def _rise(field: DistanceField, index: int, place: int) -> None:
+def _sift_up(field: DistanceField, index: int, place: int) -> None:
     """Move a cell up the heap, from `place` to where its distance belongs."""
     heap, distances = field.heap, field.distances
     while place and distances[heap[(place - 1) // 2]] > distances[index]:
@@ -54,22 +54,22 @@ def _remove_nearest(field: DistanceField, size: int) -> None:
         heap[place] = heap[child]
         field.heap_places[heap[place]], place = place, child
     if place != size - 1:
-        _rise(field, heap[size - 1], place)
+        _sift_up(field, heap[size - 1], place)
 
 
 @compiled
-def _offer(field: DistanceField, index: int, distance: float, size: int) -> int:
+def _relax(field: DistanceField, index: int, distance: float, size: int) -> int:
     """Keep a path to a cell if it is the best so far. Return the heap's size."""
     known = field.distances[index]
     if not np.float32(distance) < known:
         return size
     field.distances[index] = distance
     if known < math.inf:
-        _rise(field, index, field.heap_places[index])
+        _sift_up(field, index, field.heap_places[index])
         return size
     field.visited[field.visited_count[0]] = index
     field.visited_count[0] += 1
-    _rise(field, index, size)
+    _sift_up(field, index, size)
     return size + 1
 
 
@@ -96,7 +96,7 @@ def spread_from(field: DistanceField, x: float, y: float, farthest: float) -> No
     field.visited_count[0], size, corner = 0, 0, _corner_of(field, x, y)
     for step in (0, 1, field.columns, field.columns + 1):
         if corner >= 0 and field.costs[corner + step] < math.inf:
-            size = _offer(field, corner + step, _to_centre(field, corner + step, x, y), size)
+            size = _relax(field, corner + step, _to_centre(field, corner + step, x, y), size)
     while size and field.distances[field.heap[0]] <= farthest:
         index = field.heap[0]
         _remove_nearest(field, size)
@@ -104,7 +104,7 @@ def spread_from(field: DistanceField, x: float, y: float, farthest: float) -> No
         for rows, columns in _NEIGHBOURS:
             other = index + rows * field.columns + columns
             length = field.cell * (_DIAGONAL if rows and columns else 1.0)
-            size = _offer(field, other, field.distances[index] + length * field.costs[other], size)
+            size = _relax(field, other, field.distances[index] + length * field.costs[other], size)
 
 
 @compiled

@@ -10,7 +10,7 @@ from oa_rl_core.perception.blob import Sighting
 from oa_rl_core.perception.mounting import Scan
 
 _AGREEMENT = 0.25  # The share by which the two distances may differ.
-_CERTAINTY = 0.02  # Metres inside the goal region.
+_ARRIVAL_MARGIN = 0.02  # Metres inside the goal region.
 
 
 def has_arrived(
@@ -33,8 +33,6 @@ def has_arrived(
     if len(on_goal) < 2:
         return False
     measured = float(np.median(on_goal)) + radius
-    from_axle = math.hypot(
-        laser_x + measured * math.cos(bearing), laser_y + measured * math.sin(bearing)
-    )
+    goal = laser_x + measured * math.cos(bearing), laser_y + measured * math.sin(bearing)
     agrees = abs(seen_at - measured) <= _AGREEMENT * measured
-    return agrees and from_axle <= task.rules.goal_distance - _CERTAINTY
+    return agrees and math.hypot(*goal) <= task.rules.goal_distance - _ARRIVAL_MARGIN

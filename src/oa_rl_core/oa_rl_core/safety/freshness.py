@@ -11,7 +11,7 @@ LONGEST_SCAN_PERIOD = 0.25
 
 _USUAL_SCAN_PERIOD = 0.1  # Until it has been measured.
 _USUAL_LATENCY = 0.1
-_LARGEST_CAMERA_OFFSET = 1.0  # usb_cam's stamps are early by a constant, drawn as it starts.
+_LARGEST_CAMERA_OFFSET = 1.0  # usb_cam's stamps are early by a constant, set as it starts.
 _SAMPLES = 9
 
 
@@ -38,7 +38,7 @@ class Freshness:
         return len(self._scan_intervals) == _SAMPLES
 
     def note(self, name: str, stamp: float, age: float, now: float, is_driving: bool) -> bool:
-        """Return whether a message that is `age` seconds old is news. A repeated stamp is not."""
+        """Return whether a message that is `age` seconds old is new. A repeated stamp is not."""
         if stamp == self._stamps.get(name):
             return False
         if name == CAMERA:
@@ -71,7 +71,7 @@ class Freshness:
         self.stopping = began, began + self.scan_period
 
     def _measure_camera_offset(self, age: float, is_driving: bool) -> float:
-        """It never grows during a drive, so a camera that falls behind still goes stale."""
+        """The offset never grows while driving, so a camera that falls behind still goes stale."""
         self._camera_ages.append(age)
         limit = self._camera_offset if is_driving else _LARGEST_CAMERA_OFFSET
         self._camera_offset = max(0.0, min(min(self._camera_ages) - _USUAL_LATENCY, limit))

@@ -10,11 +10,10 @@ from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.perception.laser import blind_sectors
 from oa_rl_core.perception.mounting import Scan, place_returns
 from oa_rl_core.safety.freshness import AGENT, DEADLINES, ODOMETRY, SCAN, Freshness
-from oa_rl_core.safety.laser_check import LaserCheck, thinnest_seen
-from oa_rl_core.safety.obstacles import Obstacles
-from oa_rl_core.safety.odometry import turn_between
+from oa_rl_core.safety.obstacles import Obstacles, turn_between
 
 __all__ = ["AGENT", "DEADLINES", "SCAN", "STILL", "SafetyGate", "Stop"]
 
@@ -22,8 +21,9 @@ STILL: Velocity = (0.0, 0.0)
 
 _LONGEST_TICK = 0.3
 _CLOCK_TOLERANCE = 0.1
-_LEAST_MOVE = 0.01  # Metres or radians, in this many seconds of being told to move:
+_LEAST_MOVE = 0.01  # Metres or radians that the robot must move within _SECONDS_TO_OBEY.
 _SECONDS_TO_OBEY = 1.5
+_WIDEST_GAP = math.radians(6)  # Between valid beams: 3 cm, just ahead of the bumper.
 
 
 class Stop(NamedTuple):
@@ -35,8 +35,47 @@ _SEEN = Stop("an obstacle is in the way", True)
 _REMEMBERED = Stop("an obstacle seen earlier is in the way; if it is gone, call clear_memory", True)
 
 
+def thinnest_seen(scan: Scan, distance: float) -> float:
+    """The width in metres of the thinnest obstacle that cannot hide between two beams."""
+    return abs(scan.angle_increment) * distance
+
+
+class LaserCheck:
+    """Checks that a laser sees well enough to drive by."""
+
+    def __init__(self, open_ground: bool, thinnest_obstacle: float) -> None:
+        self._open_ground, self._thinnest_obstacle = open_ground, thinnest_obstacle
+        self._sends_infinity = False
+
+    def fault(self, scan: Scan, sight_distance: float, has_returns: bool) -> str | None:
+        """`sight_distance` is how far from the laser an obstacle must be seen to stop for it."""
+        # A laser that has once marked open space with +inf means something else by 0 and NaN.
+        self._sends_infinity = self._sends_infinity or scan.has_infinity_ahead()
+        read = scan if self._sends_infinity else scan.with_open_space()
+        try:
+            blind = blind_sectors(*read)
+        except InputError as error:
+            return str(error)
+        step, thinnest = abs(scan.angle_increment), thinnest_seen(scan, sight_distance)
+        if thinnest > self._thinnest_obstacle:
+            return (
+                f"the laser is too sparse: with beams {math.degrees(step):.2g} degrees apart it "
+                f"can miss an obstacle thinner than {thinnest:.3f} m; if there is none, set "
+                "laser.thinnest_obstacle above that"
+            )
+        if blind or read.widest_gap() > max(_WIDEST_GAP, 1.5 * step):
+            return "the laser is blind in part of the half-plane ahead"
+        if self._open_ground:
+            return None
+        if not has_returns:
+            return "the laser has no return at all; if that is right, set laser.open_ground"
+        if not scan.is_valid[scan.is_ahead].any():
+            return "the laser has no return ahead; if it is not covered, set laser.open_ground"
+        return None
+
+
 def _compile_kernels(robot: Robot, laser: Point) -> None:
-    """Now, and not while driving."""
+    """Compile every kernel now, so that compilation cannot stall the gate while driving."""
     scan, obstacles = Scan(np.ones(2, np.float32), 0.0, 1.0, 0.1, 8.0), Obstacles(robot, laser)
     LaserCheck(False, THINNEST_OBSTACLE).fault(scan, 1.0, True)
     obstacles.follow(STILL, 0.0)
@@ -135,7 +174,7 @@ class SafetyGate:
             self._command = speed / excess, turn_rate / excess
 
     def objections(self, now: float) -> list[Stop]:
-        """All that forbids driving, whatever the command."""
+        """Every reason not to drive, whatever the command."""
         complaints = self._freshness.complaints(now, not self.stopped_by)
         return [*self._faults.values(), *map(Stop, complaints)]
 
@@ -159,7 +198,7 @@ class SafetyGate:
         if self._command == STILL:
             self._obeyed_at = now
         elif now - self._obeyed_at > _SECONDS_TO_OBEY:
-            # Or it would set off by itself when its motors are enabled again.
+            # Otherwise it would set off by itself when its motors are enabled again.
             self.stop(Stop("the robot does not move; are its motors off?"))
         if not self.stopped_by:
             if elapsed > _LONGEST_TICK:

@@ -8,6 +8,7 @@ import numpy as np
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.geometry import Frame, Pose, frame_at, to_local, to_world
 from oa_rl_core.jit import compiled
+from oa_rl_core.perception.laser import is_valid_reading
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.simulation.scene import Scene, unindexed_scene
 
@@ -17,7 +18,7 @@ _THINNEST = 0.015  # Metres. Beams farther apart than this could pass either sid
 _POSITION_ERROR = 0.05  # Metres by which odometry and a scan's timing may misplace a return.
 _SPACING = 0.04  # Metres between the places at which one return is kept.
 _MOST_PLACES = 8
-_DROPOUT = 0.5  # Seconds. Some drivers send +inf for a failed beam, so one such proves little.
+_DROPOUT = 0.5  # Seconds. Some drivers send +inf for a failed beam, so one proves little.
 
 
 class Memory(NamedTuple):
@@ -86,14 +87,14 @@ def _reading(scan: Scan, beam: int) -> float:
         beam %= beams
     reading = float(scan.ranges[beam])
     is_masked = abs(reading - scan.range_max - 1) < 1e-3  # As laser_filters marks a beam.
-    if is_masked or not (reading > 0 and reading >= scan.range_min):
+    if is_masked or reading == -math.inf or not is_valid_reading(reading, scan.range_min):
         return math.nan
     return reading if reading <= scan.range_max else math.inf
 
 
 @compiled
 def _is_outdated(scan: Scan, x: float, y: float, age: float, turned: float) -> bool:
-    """Whether the scan shows all that is now at a point, which is given from the laser."""
+    """Whether the scan replaces or disproves a remembered point, given in the laser's frame."""
     distance, step = math.sqrt(x * x + y * y), abs(scan.angle_increment)
     if distance <= scan.range_min:
         return False

@@ -7,7 +7,7 @@ stop, without its outline meeting anything. That must hold at every extreme of t
 from typing import NamedTuple
 
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.geometry import Pose, along_arc
+from oa_rl_core.geometry import Pose, Velocity, along_arc
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.extremes import Extremes, intervals_within, mean_travel, ramp
 from oa_rl_core.simulation.motion import CONTACT_GAP, Footprint, build_footprint, clearance
@@ -48,7 +48,7 @@ def _free_travel(scene: Scene, footprint: Footprint, pose: Pose) -> float:
 def _sweep_arc(
     scene: Scene, footprint: Footprint, start: Pose, free: float, distance: float, turn: float
 ) -> tuple[Pose, float]:
-    """Move along an arc with `free` travel in hand. Return its end, and the free travel there."""
+    """Follow an arc, of which `free` metres are known clear. Return its end and `free` there."""
     length = abs(distance) + abs(turn) * footprint.reach
     while 0 <= free < length:
         gained = _free_travel(scene, footprint, along_arc(start, distance, turn, free / length))
@@ -59,9 +59,7 @@ def _sweep_arc(
 
 
 @compiled
-def stopping_arc(
-    extremes: Extremes, command: tuple[float, float], lag: float
-) -> tuple[float, float]:
+def stopping_arc(extremes: Extremes, command: Velocity, lag: float) -> tuple[float, float]:
     """The distance and turn in which a robot that had reached the command would stop."""
     gain, braking_time = 0.0, 0.0
     for robot in range(len(extremes.gains)):
@@ -76,7 +74,7 @@ def stopping_arc(
 
 @compiled
 def _travel_bounds(
-    extremes: Extremes, command: tuple[float, float], lag: float, axis: int
+    extremes: Extremes, command: Velocity, lag: float, axis: int
 ) -> tuple[float, float]:
     """The most that any of the robots can drive or turn before it stops: forwards, backwards."""
     oldest, share = intervals_within(extremes, lag)
@@ -102,7 +100,7 @@ def _stops_in_time(
     free: float,
     extremes: Extremes,
     robot: int,
-    command: tuple[float, float],
+    command: Velocity,
     lag: float,
 ) -> bool:
     """Follow one robot through its last `lag` seconds of travel, the command and its braking."""
@@ -119,7 +117,7 @@ def _stops_in_time(
         else:
             speed, distance = ramp(speed, target[0], braking, seconds)
             turn_rate, turn = ramp(turn_rate, target[1], turn_braking, seconds)
-            # Once the speed or the turn has died, the rest is a single line or spin.
+            # Once the speed or the turn has reached zero, the rest is a single line or spin.
             rest = max(abs(speed) / braking, abs(turn_rate) / turn_braking)
             target, seconds = (0.0, 0.0), _BRAKING_STEP if speed and turn_rate else rest
         pose, free = _sweep_arc(scene, footprint, pose, free, distance, turn)
@@ -132,7 +130,7 @@ def is_blocked(
     scene: Scene,
     pose: Pose,
     extremes: Extremes,
-    command: tuple[float, float],
+    command: Velocity,
     scan_ages: tuple[float, float],
 ) -> bool:
     """Whether the command leaves too little room to stop.

@@ -117,23 +117,22 @@ def _hide_behind_scene(
     while walk.group != DONE:
         group = walk.group
         x, y, radius = bound_from(frame, scene, group)
-        matters = group == UNINDEXED or (
+        may_hide = group == UNINDEXED or (
             distance_to_segment(x, y, 0.0, 0.0, goal.x, goal.y) <= radius + goal.radius
         )
-        if matters:
+        if may_hide:
             for index in circles_in(scene, group):
                 if index != GOAL:
                     _hide_behind_circle(camera, circle_from(frame, scene, index), first, end)
             for index in walls_in(scene, group):
                 _hide_behind_wall(camera, wall_from(frame, scene, index), first, end)
-        walk = walk_on(scene.bounds, frame, walk, matters)
+        walk = walk_on(scene.bounds, frame, walk, may_hide)
 
 
 @compiled
 def _rows_below(camera: CameraModel, slope: float, cos: float) -> float:
-    return min(
-        max(np.floor(camera.rows / 2 + camera.focal_length * slope / cos + 0.5), 0), camera.rows
-    )
+    rows = np.floor(camera.rows / 2 + camera.focal_length * slope / cos + 0.5)
+    return min(max(rows, 0), camera.rows)
 
 
 @compiled
@@ -146,11 +145,8 @@ def look(scene: Scene, camera: CameraModel, robot: Frame, column_counts: Integer
     if first >= end:
         return False
     cos, sin, counts = camera.cos[first:end], camera.sin[first:end], column_counts[first:end]
-    distance, bottom, top = (
-        camera.distance[first:end],
-        camera.bottom[first:end],
-        camera.top[first:end],
-    )
+    distance = camera.distance[first:end]
+    bottom, top = camera.bottom[first:end], camera.top[first:end]
     for column in range(len(counts)):
         near, far = ray_to_circle(cos[column], sin[column], goal.x, goal.y, goal.radius)
         distance[column] = near

@@ -2,6 +2,7 @@
 
 import math
 
+from oa_rl_core.config.settings import Point
 from oa_rl_core.geometry import Frame, distance_to_segment
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
@@ -52,9 +53,7 @@ def _narrowed(free: Span, solid: Span) -> Span:
 
 
 @compiled
-def has_clear_path(
-    scene: Scene, start: tuple[float, float], end: tuple[float, float], short: float, width: float
-) -> bool:
+def has_clear_path(scene: Scene, start: Point, end: Point, short: float, width: float) -> bool:
     """Follow the line from `start` until it is `short` metres from `end`. Obstacles of any height
     count, and those on its left must be at least `width` from those on its right.
     """
@@ -67,12 +66,12 @@ def has_clear_path(
     while walk.group != DONE:
         group = walk.group
         x, y, radius = bound_from(frame, scene, group)
-        matters = group == UNINDEXED or distance_to_segment(x, y, 0, 0, length, 0) < radius + width
-        if matters:
+        is_near = group == UNINDEXED or distance_to_segment(x, y, 0, 0, length, 0) < radius + width
+        if is_near:
             for index in circles_in(scene, group):
                 if index != GOAL:
                     free = _narrowed(free, _circle_span(circle_from(frame, scene, index), length))
             for index in walls_in(scene, group):
                 free = _narrowed(free, _wall_span(wall_from(frame, scene, index), length))
-        walk = walk_on(scene.bounds, frame, walk, matters)
+        walk = walk_on(scene.bounds, frame, walk, is_near)
     return free[1] - free[0] >= width

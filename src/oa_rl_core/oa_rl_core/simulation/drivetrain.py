@@ -32,7 +32,7 @@ class DrivetrainState(NamedTuple):
 
 
 def ticks_in(period: float) -> int:
-    """Into how many steps a decision is cut."""
+    """The number of physics ticks in a decision of `period` seconds."""
     return max(2, math.ceil(round(period / _LONGEST_TICK, 6)))
 
 
@@ -69,8 +69,8 @@ def reset_drivetrain(drivetrain: Drivetrain, state: DrivetrainState, streams: St
 
 
 @compiled
-def approach(value: float, target: float, most: float) -> float:
-    return value + min(max(target - value, -most), most)
+def approach(value: float, target: float, max_change: float) -> float:
+    return value + min(max(target - value, -max_change), max_change)
 
 
 @compiled
@@ -84,12 +84,9 @@ def respond(
     for age in range(len(commands) - 1, 0, -1):
         commands[age, 0], commands[age, 1] = commands[age - 1, 0], commands[age - 1, 1]
     commands[0, 0], commands[0, 1] = speed, turn_rate
-    due = commands[int(sampled[_DELAY] / drivetrain.tick + 0.5)]
+    delayed = commands[int(sampled[_DELAY] / drivetrain.tick + 0.5)]
     effort, before = sampled[_ACCELERATION_GAIN] * drivetrain.tick, (velocity[0], velocity[1])
-    velocity[0] = approach(
-        before[0], due[0] * sampled[_SPEED_GAIN], effort * drivetrain.acceleration
-    )
-    velocity[1] = approach(
-        before[1], due[1] * sampled[_TURN_GAIN], effort * drivetrain.turn_acceleration
-    )
+    target = delayed[0] * sampled[_SPEED_GAIN], delayed[1] * sampled[_TURN_GAIN]
+    velocity[0] = approach(before[0], target[0], effort * drivetrain.acceleration)
+    velocity[1] = approach(before[1], target[1], effort * drivetrain.turn_acceleration)
     return (before[0] + velocity[0]) / 2, (before[1] + velocity[1]) / 2

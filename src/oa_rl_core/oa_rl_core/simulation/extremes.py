@@ -1,7 +1,7 @@
 """Robots at the extremes of a profile's variation, each driven by the commands that were sent.
 
-The gate cannot measure which robot it has, so it allows for all of these. They obey at once: a
-robot with a delay has yet to make the last part of their travel.
+The gate cannot measure which robot it has, so it allows for all of these. They are simulated
+without delay, so a real robot with a delay has yet to make the last part of their travel.
 """
 
 import itertools
@@ -74,9 +74,8 @@ def follow_command(extremes: Extremes, command: tuple[float, float], duration: f
     for robot in range(len(gains)):
         for axis in range(2):
             target = command[axis] * gains[robot, axis]
-            velocities[robot, axis], covered = ramp(
-                velocities[robot, axis], target, accelerations[robot, axis], duration
-            )
+            velocity, rate = velocities[robot, axis], accelerations[robot, axis]
+            velocities[robot, axis], covered = ramp(velocity, target, rate, duration)
             travel[0, robot, axis] += covered
 
 

@@ -20,7 +20,7 @@ _ROUNDING = 1e-6  # Metres by which a bound is widened.
 
 
 class Grouping(NamedTuple):
-    order: Integers  # Of the shapes, such that each group is one run.
+    order: Integers  # The shapes' indices, sorted so that each group is contiguous.
     leaf_edges: Integers  # Where the smallest groups' runs begin and end.
     bounds: Doubles  # For each group from the root on: x, y, radius.
 
@@ -57,7 +57,7 @@ def _distance_squared(bounds: Doubles, group: int, origin: Frame) -> float:
 
 @compiled
 def walk_on(bounds: Doubles, origin: Frame, walk: Walk, enter: bool) -> Walk:
-    """Go into the present group, nearer half first, or else past it. The last group is DONE."""
+    """Enter the current group, nearer half first, or skip it. The walk ends at group DONE."""
     group, siblings_left = walk
     if group == UNINDEXED:
         return Walk(_ROOT if len(bounds) > _ROOT else DONE, 0)

@@ -23,7 +23,7 @@ class Readings(NamedTuple):
 
 
 class Episode(NamedTuple):
-    """Fixes all that a simulator draws: the world, the robot's variation and the laser's noise."""
+    """Fixes what a simulator samples: the world, the robot's variation and the laser's noise."""
 
     seed: int
     number: int  # From 0.

@@ -5,17 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oa_rl_core import geometry
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.robot import Laser
-from oa_rl_core.geometry import (
-    ROUGHNESS,
-    Frame,
-    ahead,
-    distance_to_segment,
-    ray_to_circle,
-    ray_to_segment,
-    rough_bearing,
-)
+from oa_rl_core.geometry import Frame
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
 from oa_rl_core.simulation.scene import (
@@ -100,21 +93,22 @@ def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
         beam = min(max(central, first), beams.bin_ends[first] - 1)
         first = beams.bin_ends[first]
         cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
-        _record(beams, beam, ray_to_circle(cos, sin, x, y, radius)[0], nearest)
+        _record(beams, beam, geometry.ray_to_circle(cos, sin, x, y, radius)[0], nearest)
 
 
 @compiled
 def _scan_wall(beams: Beams, wall: Wall, nearest: Singles) -> None:
     ax, ay, bx, by, _ = wall
-    right, left = rough_bearing(bx, by) - ROUGHNESS, rough_bearing(ax, ay) + ROUGHNESS
+    right = geometry.rough_bearing(bx, by) - geometry.ROUGHNESS
+    left = geometry.rough_bearing(ax, ay) + geometry.ROUGHNESS
     first, end = _beams_between(beams, right, left) if right <= left else (0, len(beams.bins))
-    gap = distance_to_segment(0.0, 0.0, ax, ay, bx, by) - _ROUNDING
+    gap = geometry.distance_to_segment(0.0, 0.0, ax, ay, bx, by) - _ROUNDING
     while first < end:
         last, shortest = min(end, beams.bin_ends[first]), math.inf
         if gap < nearest[beams.bins[first]]:
             for beam in range(first, last):
                 cos, sin = beams.directions[beam, 0], beams.directions[beam, 1]
-                shortest = min(shortest, ray_to_segment(cos, sin, ax, ay, bx, by))
+                shortest = min(shortest, geometry.ray_to_segment(cos, sin, ax, ay, bx, by))
             _record(beams, first, shortest, nearest)
         first = last
 
@@ -129,8 +123,8 @@ def _could_shorten(beams: Beams, bound: tuple[float, float, float], nearest: Sin
     gap = distance - radius
     if gap <= 0 or gap > beams.range_max:
         return gap <= 0
-    bearing, sine = rough_bearing(x, y), radius / distance
-    half_width = sine + (math.pi / 2 - 1) * sine**3 + ROUGHNESS  # No less than the arcsine.
+    bearing, sine = geometry.rough_bearing(x, y), radius / distance
+    half_width = sine + (math.pi / 2 - 1) * sine**3 + geometry.ROUGHNESS  # At least asin(sine).
     first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
     while first < end:
         if gap < nearest[beams.bins[first]]:
@@ -156,15 +150,14 @@ def _scan_group(scene: Scene, group: int, beams: Beams, frame: Frame, nearest: S
 @compiled
 def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
     """Lower each of `nearest` to the shortest return among its beams."""
-    frame, walk = ahead(robot, beams.x), Walk(UNINDEXED, 0)
+    frame, walk = geometry.ahead(robot, beams.x), Walk(UNINDEXED, 0)
     while walk.group != DONE:
         group = walk.group
-        matters = group == UNINDEXED or _could_shorten(
-            beams, bound_from(frame, scene, group), nearest
-        )
-        if matters:
+        bound = bound_from(frame, scene, group)
+        may_hit = group == UNINDEXED or _could_shorten(beams, bound, nearest)
+        if may_hit:
             _scan_group(scene, group, beams, frame, nearest)
-        walk = walk_on(scene.bounds, frame, walk, matters)
+        walk = walk_on(scene.bounds, frame, walk, may_hit)
 
 
 @compiled

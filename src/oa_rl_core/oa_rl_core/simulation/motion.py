@@ -27,7 +27,7 @@ CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
 class Footprint(NamedTuple):
     sides: Doubles  # Around the outline, rows of ax, ay, bx, by and the outward normal.
     reach: float
-    margin: float  # By which the outline is grown.
+    margin: float  # Metres by which the outline is grown.
 
 
 def build_footprint(robot: Robot, margin: float = 0.0) -> Footprint:
@@ -69,11 +69,8 @@ def _gap_to_group(
         if max(min(ax, bx), min(ay, by), -max(ax, bx), -max(ay, by)) > limit:
             continue
         if not _lies_beyond_a_side(footprint, wall, gap):
-            gap = min(
-                gap,
-                _distance_to_outline(footprint, ax, ay),
-                _distance_to_outline(footprint, bx, by),
-            )
+            gap = min(gap, _distance_to_outline(footprint, ax, ay))
+            gap = min(gap, _distance_to_outline(footprint, bx, by))
             for side in footprint.sides:
                 gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))
     return gap
@@ -86,10 +83,10 @@ def clearance(scene: Scene, footprint: Footprint, pose: Pose, horizon: float) ->
     while walk.group != DONE:
         group = walk.group
         x, y, radius = bound_from(frame, scene, group)
-        matters = group == UNINDEXED or x * x + y * y < (gap + radius + footprint.reach) ** 2
-        if matters:
+        is_near = group == UNINDEXED or x * x + y * y < (gap + radius + footprint.reach) ** 2
+        if is_near:
             gap = _gap_to_group(scene, group, footprint, frame, gap)
-        walk = walk_on(scene.bounds, frame, walk, matters)
+        walk = walk_on(scene.bounds, frame, walk, is_near)
     return gap - footprint.margin
 
 

@@ -20,7 +20,7 @@ class Scene(NamedTuple):
     circles: Doubles  # Rows of x, y, radius, height.
     walls: Doubles  # Rows of ax, ay, bx, by, height. The solid lies to the left of a to b.
     bounds: Doubles  # For each group: x, y, radius.
-    members: Integers  # For each group: its first and one past its last circle, and wall.
+    members: Integers  # For each group: the start and end of its circles, then of its walls.
 
 
 class Circle(NamedTuple):
@@ -39,7 +39,7 @@ class Wall(NamedTuple):
 
 
 def unindexed_scene(circles: Doubles, walls: Doubles) -> Scene:
-    """Without an index, and so quick to build."""
+    """Build a scene without a spatial index, which is quick to do."""
     members = np.array([[0, len(circles), 0, len(walls)]], np.int64)
     return Scene(circles, walls, np.zeros((1, 3)), members)
 

@@ -53,9 +53,8 @@ CompiledTask = tuple[Simulation, RobotState, EpisodeSampler]
 
 def build_simulation(task: TaskConfig) -> Simulation:
     robot, perception, laser = task.robot, task.perception, task.robot.laser
-    sector_of = beam_sectors(
-        laser.beams, laser.angle_min, laser.angle_increment, perception.sectors
-    )
+    angles = laser.angle_min, laser.angle_increment
+    sector_of = beam_sectors(laser.beams, *angles, perception.sectors)
     sensors = Sensors(
         build_beams(laser, None if laser.noise else sector_of),
         sector_of,
@@ -68,10 +67,8 @@ def build_simulation(task: TaskConfig) -> Simulation:
         np.zeros(perception.sectors, np.int64),
         np.zeros(robot.camera.columns, np.int64),
     )
-    actions = [(*row.powers, row.speed, row.turn_rate) for row in table_commands(task)]
-    return Simulation(
-        build_physics(task), sensors, build_rules(task), np.array(actions, np.float64)
-    )
+    rows = [(*row.powers, row.speed, row.turn_rate) for row in table_commands(task)]
+    return Simulation(build_physics(task), sensors, build_rules(task), np.array(rows, np.float64))
 
 
 @compiled

@@ -24,7 +24,7 @@ def table_commands(task: TaskConfig) -> list[Command]:
 
 
 class Step(NamedTuple):
-    """How things stand at an episode's start, or after a command."""
+    """The situation at an episode's start, or after a command."""
 
     readings: Any  # What the task gives its controllers. The thesis task gives the state.
     pose: Pose  # The true one, which only scores and rewards may use.
@@ -43,7 +43,7 @@ class Controller(ABC):
         """Forget any episode that was under way."""
 
     def observe(self, step: Step) -> None:
-        """Take in what the last command led to."""
+        """Receive the result of the last command."""
 
     def end_episode(self, outcome: Outcome) -> None:
         """The last step observed has ended the episode."""

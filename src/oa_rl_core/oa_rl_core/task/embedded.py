@@ -29,17 +29,15 @@ class EmbeddedSimulator:
     def step(self, speed: float, turn_rate: float) -> Readings:
         check_velocity(speed, turn_rate)
         if not self._bumped:
-            command = float(speed), float(turn_rate)
-            self._pose, self._bumped = advance(
-                self._setup.physics, self._setup.robot, self._pose, command
-            )
+            setup, command = self._setup, (float(speed), float(turn_rate))
+            self._pose, self._bumped = advance(setup.physics, setup.robot, self._pose, command)
         return self._read()
 
     def switch_off_gate_rule(self) -> None:
         self._setup.switch_off_gate_rule()
 
     def close(self) -> None:
-        """Nothing is held."""
+        """There are no resources to release."""
 
     def _read(self) -> Readings:
         self._pacer.wait(self._period)

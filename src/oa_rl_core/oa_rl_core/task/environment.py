@@ -29,7 +29,7 @@ _LAST_EPISODE = 2**32 - 1
 
 
 def _entry_point(function: Any, *example: Any) -> Callable[..., Any]:
-    """A compiled function for arguments of these types alone, which a call then need not find."""
+    """Compile a function for the example's types, so that each call skips Numba's dispatch."""
     entry_point: Callable[..., Any] = function.compile(tuple(map(numba.typeof, example)))
     return entry_point
 
@@ -48,15 +48,8 @@ def perceive(
 ) -> Singles:
     """The state, from a full scan and an image; or with odometry, from the episode's `goal`."""
     laser, perception = task.robot.laser, task.perception
-    sectors = sector_ranges(
-        readings.ranges,
-        laser.angle_min,
-        laser.angle_increment,
-        laser.range_min,
-        laser.range_max,
-        sectors=perception.sectors,
-        max_range=perception.max_range,
-    )
+    scan = readings.ranges, laser.angle_min, laser.angle_increment, laser.range_min, laser.range_max
+    sectors = sector_ranges(*scan, sectors=perception.sectors, max_range=perception.max_range)
     if perception.uses_odometry:
         goal = np.array(task.world.goal.at, np.float64).reshape(2) if goal is None else goal
         strip = bearing_strip(readings.pose, goal, perception.strips)
@@ -129,24 +122,17 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         index, steps = int(action), self._steps + 1
         if index != action or not 0 <= index < self._action_count:
             raise InputError(f"action must be 0 to {self._action_count - 1}; got {action}")
+        simulation, robot = self._simulation, self._robot
         if self._simulator:
             powers = self.task.actions[index]
             readings = self._simulator.step(*self.task.robot.velocity(*powers))
             pose, state = readings.pose, perceive(self.task, readings, powers, self._sampler.goal)
-            scene = self._robot.scene
-            outcome, reward = outcome_and_reward(
-                self._simulation.rules, scene, pose, readings.bumped, steps
-            )
+            rules = simulation.rules
+            outcome, reward = outcome_and_reward(rules, robot.scene, pose, readings.bumped, steps)
         else:
-            state = np.empty(self._state_size, np.float32)
+            state, streams = np.empty(self._state_size, np.float32), self._sampler.streams
             pose, outcome, reward = self._take_action(
-                self._simulation,
-                self._robot,
-                self._pose,
-                index,
-                steps,
-                self._sampler.streams,
-                state,
+                simulation, robot, self._pose, index, steps, streams, state
             )
         has_ended, timed_out = outcome != _RUNNING, outcome == _TIMEOUT
         self._pose, self._steps = pose, None if has_ended else steps
@@ -172,9 +158,8 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
 
     @functools.cached_property
     def _begin_episode(self) -> Callable[..., Pose]:
-        return _entry_point(
-            begin_episode, self._simulation, self._robot, self._sampler, 0, np.zeros(1, np.float32)
-        )
+        state = np.zeros(1, np.float32)
+        return _entry_point(begin_episode, self._simulation, self._robot, self._sampler, 0, state)
 
     @functools.cached_property
     def _take_action(self) -> Callable[..., tuple[Pose, int, float]]:

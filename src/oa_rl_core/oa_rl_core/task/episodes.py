@@ -35,8 +35,8 @@ def empty_episodes(count: int, max_steps: int) -> Episodes:
 
 @compiled
 def record_pose(episodes: Episodes, row: int, pose: Pose) -> None:
-    noted = episodes.poses[row, episodes.steps[row]]
-    noted[0], noted[1], noted[2] = pose
+    stored = episodes.poses[row, episodes.steps[row]]
+    stored[0], stored[1], stored[2] = pose
 
 
 @compiled
@@ -48,7 +48,7 @@ def record_step(episodes: Episodes, row: int, action: int, reward: float, pose: 
 
 
 def record(episodes: Episodes, row: int, step: Step) -> None:
-    """The same from Python, for a start or a later step."""
+    """Record an episode's start, or a later step, from a Python loop."""
     if step.command:
         record_step(episodes, row, step.command.action, step.reward, step.pose)
     else:

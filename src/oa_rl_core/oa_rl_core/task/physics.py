@@ -75,9 +75,8 @@ def reset_robot(physics: Physics, robot: RobotState, sampler: EpisodeSampler) ->
 
 @compiled
 def gate_would_stop(physics: Physics, robot: RobotState, pose: Pose, command: Velocity) -> bool:
-    return physics.stopping.is_on and is_blocked(
-        physics.stopping, robot.scene, pose, robot.extremes, command, (0.0, TRAINING_SCAN_AGE)
-    )
+    rule, scan_ages = physics.stopping, (0.0, TRAINING_SCAN_AGE)
+    return rule.is_on and is_blocked(rule, robot.scene, pose, robot.extremes, command, scan_ages)
 
 
 @compiled

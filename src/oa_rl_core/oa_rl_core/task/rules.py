@@ -1,4 +1,4 @@
-"""When an episode ends and what it pays."""
+"""When an episode ends and what reward each step gives."""
 
 import math
 from enum import IntEnum
@@ -20,7 +20,7 @@ class Outcome(IntEnum):
     GOAL = 1
     COLLISION = 2
     TIMEOUT = 3
-    STOPPED = 4  # A robot, by its operator or a fault. Nothing is learned or recorded.
+    STOPPED = 4  # An operator or a fault stopped the robot. Nothing is learned or recorded.
 
     @property
     def label(self) -> str:
@@ -33,7 +33,7 @@ ENDINGS = (Outcome.GOAL, Outcome.COLLISION, Outcome.TIMEOUT)
 class EpisodeRules(NamedTuple):
     goal_distance: float
     goal_radius: float
-    width: float  # Of the narrowest gap that the robot fits through.
+    width: float  # The narrowest gap that the robot fits through, in metres.
     widest_bearing: float  # The most by which the robot may face away from the goal on arriving.
     max_steps: int
     rewards: tuple[float, float, float, float]  # Indexed by outcome.
@@ -61,7 +61,7 @@ def build_rules(task: TaskConfig) -> EpisodeRules:
 
 @compiled
 def is_near_goal(rules: EpisodeRules, scene: Scene, pose: Pose) -> bool:
-    """Whether the robot is in the goal region, and nothing bars its way to the goal itself."""
+    """Whether the robot is in the goal region, and has a clear path to the goal itself."""
     goal = scene.circles[GOAL, 0], scene.circles[GOAL, 1]
     dx, dy = goal[0] - pose.x, goal[1] - pose.y
     if dx * dx + dy * dy > rules.goal_distance**2:

@@ -1,4 +1,4 @@
-"""Reward shaping: progress along the path shows a learner where a door is; crowding costs."""
+"""Reward shaping: a bonus for progress along the path, and a penalty for passing too close."""
 
 import functools
 import math
@@ -17,7 +17,7 @@ from oa_rl_core.worlds.sampler import UNTIL_IT_FITS, build_sampler, sample_episo
 
 _FINEST_CELL, _MOST_CELLS = 0.05, 4_000_000
 _SURROUNDINGS = 3.0  # Metres around the world in which progress still counts.
-_CROWDED_COST, _TOO_TIGHT_COST = 3.0, 300.0  # Of a metre, so that the path prefers wide gaps.
+_CROWDED_COST, _TOO_TIGHT_COST = 3.0, 300.0  # Per metre, so that the path prefers wide gaps.
 
 
 @functools.lru_cache(maxsize=2)

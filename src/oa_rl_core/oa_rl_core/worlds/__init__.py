@@ -1,1 +1,1 @@
-"""Worlds from users' files, and what each episode draws in them."""
+"""Checks on worlds, and the sampling of each episode's start, goal and obstacles."""

@@ -51,7 +51,7 @@ def _without_courtyards(indoors: Mask) -> Mask:
 
 
 def indoor_cells(grid: ClearanceGrid, world_map: Grid | None, clearances: Clearances) -> Mask:
-    """None are set if the world is not a building."""
+    """Mark the cells that are indoors. None is marked if the world is not a building."""
     if (closed := _enclosed(grid, world_map, clearances.passage)).any() or world_map:
         return _without_courtyards(closed).ravel()
     # A front door is too narrow to turn in. So are the gaps in clutter, but they enclose little.

@@ -9,17 +9,7 @@ import numpy as np
 from oa_rl_core.config.task import Rules, TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.worlds.clearance_grid import (
-    OVERESTIMATE,
-    arrival_cells,
-    arrives_at,
-    build_clearance_grid,
-    cell_at,
-    extent,
-    gap_at,
-    grown,
-    path_lengths,
-)
+from oa_rl_core.worlds import clearance_grid as grids
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
 from oa_rl_core.worlds.places import MAX_AREA, survey
 from oa_rl_core.worlds.sampler import check_sampling
@@ -30,12 +20,14 @@ _COARSEST_CELL = 0.1  # Metres. A coarser raster would let a path slip through a
 
 def _check_given_places(world: World, clearances: Clearances) -> None:
     goal = world.goal.at
-    if goal and not gap_at(world, *goal, 1.0):
+    if goal and not grids.gap_at(world, *goal, 1.0):
         raise InputError(f"goal.at: {list(goal)} is inside an obstacle; move it into free space")
     for start in world.starts:
         to_goal = math.dist(start, goal) if goal else math.inf
-        gap = min(gap_at(world, *start, 2 * clearances.reach), to_goal - clearances.goal_radius)
-        if goal and to_goal <= clearances.goal_distance and arrives_at(world, clearances, start):
+        to_obstacle = grids.gap_at(world, *start, 2 * clearances.reach)
+        gap = min(to_obstacle, to_goal - clearances.goal_radius)
+        is_near = to_goal <= clearances.goal_distance
+        if is_near and grids.arrives_at(world, clearances, start):
             raise InputError(f"starts: {list(start)} is already at the goal; move it farther off")
         if gap <= clearances.reach:
             raise InputError(
@@ -45,28 +37,26 @@ def _check_given_places(world: World, clearances: Clearances) -> None:
 
 
 def _longest_given_path(world: World, clearances: Clearances) -> float:
-    """The least that the robot drives from the farthest start. Each rounding favours the world,
-    so that none with a path is refused.
-    """
+    """A lower bound on the path length from the farthest start, so no valid world is refused."""
     assert world.goal.at
     straight = world.longest_path - clearances.goal_distance
-    corners = grown(extent(world), clearances.goal_distance + 2 * clearances.passage)
+    corners = grids.grown(grids.extent(world), clearances.goal_distance + 2 * clearances.passage)
     area = np.ptp(corners, axis=0).prod()
     cell = max(min(math.sqrt(area / _CELLS), _COARSEST_CELL), math.sqrt(area / MAX_AREA) / 10)
     slack = cell / math.sqrt(2)
     if slack >= clearances.narrowest:
         return straight
-    grid = build_clearance_grid(world, corners, cell, clearances.narrowest)
-    goal_cells = arrival_cells(grid, world, clearances, clearances.goal_distance + slack)
-    lengths = path_lengths(grid, goal_cells, clearances.narrowest - slack)
+    grid = grids.build_clearance_grid(world, corners, cell, clearances.narrowest)
+    goal_cells = grids.arrival_cells(grid, world, clearances, clearances.goal_distance + slack)
+    lengths = grids.path_lengths(grid, goal_cells, clearances.narrowest - slack)
     for start in world.starts:
-        if math.isinf(length := float(lengths[cell_at(grid, *start)])):
+        if math.isinf(length := float(lengths[grids.cell_at(grid, *start)])):
             raise InputError(
                 f"goal.at: there is no way to the goal: {list(world.goal.at)} cannot be reached "
                 f"from the start {list(start)}; move one of them, or open a way over "
                 f"{2 * clearances.narrowest:.2f} m wide"
             )
-        straight = max(straight, length / OVERESTIMATE - slack)
+        straight = max(straight, length / grids.OVERESTIMATE - slack)
     return straight
 
 
@@ -77,9 +67,8 @@ def _longest_path(world: World, clearances: Clearances) -> float:
     if not world.changes:
         return _longest_given_path(world, clearances)
     check_sampling(world, clearances)
-    longest = (
-        clearances.farthest if world.random else survey(world, clearances).longest / OVERESTIMATE
-    )
+    surveyed = math.inf if world.random else survey(world, clearances).longest
+    longest = surveyed / grids.OVERESTIMATE
     return min(longest, clearances.farthest) - clearances.goal_distance
 
 
@@ -111,9 +100,7 @@ def _unseen_obstacles(task: TaskConfig) -> list[str]:
 
 
 def check_world(task: TaskConfig, given_as: object = None) -> list[str]:
-    """Return a line for each thing that the user should know. Errors name the world's file, if it
-    was `given_as` one.
-    """
+    """Return warnings for the user. Errors name the world's file, if it was `given_as` one."""
     with naming(f"world: {given_as if isinstance(given_as, str | Path) else task.world.name}"):
         remarks = _check_steps_suffice(task, _longest_path(task.world, clearances_of(task)))
     return remarks + _unseen_obstacles(task)

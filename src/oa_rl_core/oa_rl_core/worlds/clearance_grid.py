@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Singles
+from oa_rl_core.config.settings import Point
 from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
@@ -39,7 +40,7 @@ class ClearanceGrid(NamedTuple):
 
 @compiled
 def _count_solids(walls: Doubles, x: float, y: float, cell: float, counts: Singles) -> None:
-    """Add, to each point of a raster, the walls entered less those left on the way from -x."""
+    """Add to each grid point the walls entered minus those left, along a ray coming from -x."""
     rows, columns = counts.shape
     for wall in walls:
         ax, ay, bx, by = wall[0], wall[1], wall[2], wall[3]
@@ -56,14 +57,9 @@ def _count_solids(walls: Doubles, x: float, y: float, cell: float, counts: Singl
 
 @compiled
 def _measure(
-    scene: Scene,
-    point: Footprint,
-    first: tuple[float, float],
-    cell: float,
-    horizon: float,
-    gaps: Singles,
+    scene: Scene, point: Footprint, first: Point, cell: float, horizon: float, gaps: Singles
 ) -> None:
-    """`gaps` comes with the number of solids that lie around everything."""
+    """Fill `gaps`. On entry, its first column counts the solids that enclose the whole grid."""
     _count_solids(scene.walls, first[0], first[1], cell, gaps)
     for row in range(gaps.shape[0]):
         for column in range(gaps.shape[1]):
@@ -73,7 +69,7 @@ def _measure(
 
 
 def _gaps(
-    world: World, first: tuple[float, float], cell: float, shape: tuple[int, int], horizon: float
+    world: World, first: Point, cell: float, shape: tuple[int, int], horizon: float
 ) -> Singles:
     gaps = np.zeros(shape, np.float32)
     gaps[:, 0] = world.map is not None
@@ -89,12 +85,12 @@ def _obstacles_alone(world: World) -> Scene:
 
 
 def gap_at(world: World, x: float, y: float, horizon: float) -> float:
-    """To the nearest obstacle, or `horizon` if that is less; 0 inside one."""
+    """Metres to the nearest obstacle, or `horizon` if that is less; 0 inside one."""
     return max(0.0, float(_gaps(world, (x, y), 1.0, (1, 1), horizon)[0, 0]))
 
 
 def extent(world: World) -> Doubles:
-    """The lowest and the highest corner of a rectangle around all that has a place."""
+    """The lowest and highest corners of a rectangle around all fixed shapes and points."""
     scene = _obstacles_alone(world)
     centres, radii = scene.circles[GOAL + 1 :, :2], scene.circles[GOAL + 1 :, 2:3]
     given = [*world.starts, *filter(None, [world.goal.at]), *(world.area or ())]
@@ -136,7 +132,7 @@ def cell_centres(grid: ClearanceGrid) -> tuple[Doubles, Doubles]:
     return grid.x + grid.cell * columns, grid.y + grid.cell * rows
 
 
-def arrives_at(world: World, clearances: Clearances, place: tuple[float, float]) -> bool:
+def arrives_at(world: World, clearances: Clearances, place: Point) -> bool:
     """Whether a place that is near enough to the world's goal has a clear path to it."""
     assert world.goal.at
     scene, width = _obstacles_alone(world), 2 * clearances.half_width
@@ -145,11 +141,7 @@ def arrives_at(world: World, clearances: Clearances, place: tuple[float, float])
 
 @compiled
 def _drop_hidden(
-    grid: ClearanceGrid,
-    scene: Scene,
-    goal: tuple[float, float],
-    clearances: Clearances,
-    cells: Cells,
+    grid: ClearanceGrid, scene: Scene, goal: Point, clearances: Clearances, cells: Cells
 ) -> int:
     kept = 0
     for index in cells:
@@ -183,7 +175,7 @@ def cells_around(grid: ClearanceGrid, x: float, y: float, radius: float) -> int:
 
 
 @compiled
-def _reach(grid: ClearanceGrid, index: int, least_gap: float, ring: int, count: int) -> int:
+def _visit(grid: ClearanceGrid, index: int, least_gap: float, ring: int, count: int) -> int:
     if grid.rings[index] != _UNREACHED or grid.gaps[index] < least_gap:
         return count
     grid.rings[index], grid.reached[count] = ring, index
@@ -199,16 +191,16 @@ def flood(grid: ClearanceGrid, sources: Cells, least_gap: float, last_ring: int)
     """
     count, ring, ring_start = 0, 0, 0
     for index in sources:
-        count = _reach(grid, index, least_gap, ring, count)
+        count = _visit(grid, index, least_gap, ring, count)
     while ring_start < count and ring < last_ring:
         ring_cells, ring_start, ring = grid.reached[ring_start:count], count, ring + 1
         for index in ring_cells:
             for step in (-grid.columns, -1, 1, grid.columns):
-                count = _reach(grid, index + step, least_gap, ring, count)
+                count = _visit(grid, index + step, least_gap, ring, count)
             if ring % 2 == 0:
                 for step in (grid.columns - 1, grid.columns + 1):
-                    count = _reach(grid, index + step, least_gap, ring, count)
-                    count = _reach(grid, index - step, least_gap, ring, count)
+                    count = _visit(grid, index + step, least_gap, ring, count)
+                    count = _visit(grid, index - step, least_gap, ring, count)
     return count
 
 

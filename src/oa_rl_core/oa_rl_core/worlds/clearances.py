@@ -14,13 +14,13 @@ _WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no mor
 
 class Clearances(NamedTuple):
     half_width: float  # The radius of the largest circle inside the outline.
-    reach: float  # And of the smallest around it.
-    narrowest: float  # Less lets the robot through in no way.
-    passage: float  # Lets the robot through whichever way it faces, with the gate's margin.
-    turning_room: float  # Lets it drive its tightest circle, from any heading.
+    reach: float  # The radius of the smallest circle around the outline.
+    narrowest: float  # Half the narrowest gap that the robot fits through, with the gate's margin.
+    passage: float  # The clearance that it needs at any heading, with the gate's margin.
+    turning_room: float  # The clearance needed to drive its tightest circle from any heading.
     goal_radius: float
     goal_distance: float
-    nearest: float  # The limits on the way between a drawn start and the goal.
+    nearest: float  # The range of path lengths from start to goal, used when either is sampled.
     farthest: float
 
 

@@ -1,4 +1,4 @@
-"""Draw a start, a goal or both in a fixed world, with a way for the robot between them."""
+"""Sample a start, a goal or both in a fixed world, with a path for the robot between them."""
 
 import functools
 import math
@@ -38,12 +38,12 @@ _NO_CELLS = np.zeros(0, np.int32)
 
 class SamplingArea(NamedTuple):
     grid: ClearanceGrid
-    is_roomy: NDArray[np.bool_]  # The cells that a start or a goal can be drawn on.
+    is_roomy: NDArray[np.bool_]  # The cells that a start or a goal can be sampled on.
     roomy: Cells
     goal_cells: Cells  # Where the robot has arrived, if the goal is given.
     samples_goal: bool
     nearest: float  # The shortest path between a start and a goal, fitted to a small room.
-    longest: float  # About the longest that there is, or a length past any that is sampled.
+    longest: float  # Roughly the longest path in the world, or a length beyond any that is sampled.
 
 
 def _area(world: World, clearances: Clearances) -> Doubles:
@@ -56,7 +56,7 @@ def _area(world: World, clearances: Clearances) -> Doubles:
 
 
 def _grid_around(world: World, clearances: Clearances, area: Doubles) -> ClearanceGrid:
-    """It covers the whole world where it can, since a part may not show what is indoors."""
+    """Cover the whole world if possible, since a part of it may not show what is indoors."""
     given = np.vstack([area, *world.starts, *filter(None, [world.goal.at])])
     for points in (np.vstack([given, extent(world)]), given):
         corners = np.array([points.min(axis=0), points.max(axis=0)])
@@ -80,7 +80,7 @@ def _farthest(places: SamplingArea, clearances: Clearances, sources: Cells) -> t
 
 
 def _longest_paths(places: SamplingArea, world: World, clearances: Clearances) -> list[float]:
-    """From each given start, from a given goal, or else across the largest room."""
+    """The longest path from each given start or the given goal, else across the largest room."""
     grid = places.grid
     if world.goal.at:
         return [clearances.goal_distance + _farthest(places, clearances, places.goal_cells)[1]]
@@ -91,9 +91,8 @@ def _longest_paths(places: SamplingArea, world: World, clearances: Clearances) -
         return [0.0]
     # The cell farthest from any other is one end of the longest path, or nearly so.
     tried = places.roomy[np.linspace(0, len(places.roomy) - 1, 7).astype(int)[1::2]]
-    end, _ = max(
-        (_farthest(places, clearances, cell) for cell in tried[:, None]), key=lambda f: f[1]
-    )
+    ends = [_farthest(places, clearances, cell) for cell in tried[:, None]]
+    end, _ = max(ends, key=lambda found: found[1])
     return [_farthest(places, clearances, np.array([end], np.int32))[1]]
 
 
@@ -101,9 +100,8 @@ def _longest_paths(places: SamplingArea, world: World, clearances: Clearances) -
 def survey(world: World, clearances: Clearances) -> SamplingArea:
     if not world.changes or world.random:
         grid = ClearanceGrid(0.0, 0.0, _CELL, 1, np.zeros(0, np.float32), *flood_scratch(0))
-        return SamplingArea(
-            grid, np.zeros(0, np.bool_), _NO_CELLS, _NO_CELLS, False, clearances.nearest, 0.0
-        )
+        is_roomy = np.zeros(0, np.bool_)
+        return SamplingArea(grid, is_roomy, _NO_CELLS, _NO_CELLS, False, clearances.nearest, 0.0)
     area = _area(world, clearances)
     grid = _grid_around(world, clearances, area)
     x, y = cell_centres(grid)
@@ -114,10 +112,8 @@ def survey(world: World, clearances: Clearances) -> SamplingArea:
 
         indoors = is_roomy & indoor_cells(grid, world.map, clearances)
         is_roomy = indoors if indoors.any() else is_roomy
-    at = world.goal.at
-    goal_cells = (
-        arrival_cells(grid, world, clearances, clearances.goal_distance) if at else _NO_CELLS
-    )
+    at, radius = world.goal.at, clearances.goal_distance
+    goal_cells = arrival_cells(grid, world, clearances, radius) if at else _NO_CELLS
     roomy = np.flatnonzero(is_roomy).astype(np.int32)
     places = SamplingArea(grid, is_roomy, roomy, goal_cells, not at, clearances.nearest, 0.0)
     lengths = _longest_paths(places, world, clearances)
@@ -144,11 +140,11 @@ def build_places(world: World, clearances: Clearances) -> SamplingArea:
 def _other_end(
     places: SamplingArea, clearances: Clearances, disc: tuple[float, float, float], streams: Streams
 ) -> tuple[float, float]:
-    grid, way = places.grid, between(streams, Stream.WORLD, places.nearest, clearances.farthest)
-    sources = (
-        grid.reached[: cells_around(grid, *disc)] if places.samples_goal else places.goal_cells
-    )
-    count = flood(grid, sources, clearances.passage, math.floor((way - disc[2]) / grid.cell))
+    grid, sources = places.grid, places.goal_cells
+    length = between(streams, Stream.WORLD, places.nearest, clearances.farthest)
+    if places.samples_goal:
+        sources = grid.reached[: cells_around(grid, *disc)]
+    count = flood(grid, sources, clearances.passage, math.floor((length - disc[2]) / grid.cell))
     first, shortest = 0, places.nearest - 2 * grid.cell
     while first < count and disc[2] + grid.rings[grid.reached[first]] * grid.cell < shortest:
         first += 1
@@ -156,10 +152,8 @@ def _other_end(
     for _ in range(_TRIES_FOR_AN_END if first < count else 0):
         index = grid.reached[first + below(streams, Stream.WORLD, count - first)]
         x, y = centre_of(grid, index)
-        apart = math.hypot(x - disc[0], y - disc[1])
-        if places.is_roomy[index] and apart > max(
-            clearances.goal_distance, clearances.goal_radius + clearances.turning_room
-        ):
+        min_apart = max(clearances.goal_distance, clearances.goal_radius + clearances.turning_room)
+        if places.is_roomy[index] and math.hypot(x - disc[0], y - disc[1]) > min_apart:
             return x, y
     return math.nan, math.nan
 
@@ -173,7 +167,7 @@ def sample_places(
     streams: Streams,
     tries: int,
 ) -> tuple[float, float]:
-    """Draw what is not given, and return the start; NaN if that many tries found no way."""
+    """Sample whichever of start and goal is not given. Return the start, or NaN on failure."""
     for _ in range(tries if len(places.roomy) else 0):
         if not places.samples_goal:
             disc = goal[0], goal[1], clearances.goal_distance

@@ -1,4 +1,4 @@
-"""All that an episode draws, as a function of the seed and the episode's number alone."""
+"""Sample an episode's start, goal and obstacles, as a function of the seed and its number."""
 
 import functools
 import math
@@ -42,9 +42,8 @@ def build_sampler(task: TaskConfig, seed: int) -> EpisodeSampler:
 
 
 def _can_sample(sampler: EpisodeSampler, episodes: int) -> bool:
-    return not any(
-        math.isnan(sample_episode(sampler, n, _TRIES_CHECKED).x) for n in range(episodes)
-    )
+    starts = (sample_episode(sampler, episode, _TRIES_CHECKED) for episode in range(episodes))
+    return not any(math.isnan(start.x) for start in starts)
 
 
 @functools.lru_cache(maxsize=32)
@@ -59,17 +58,17 @@ def check_sampling(world: World, clearances: Clearances) -> None:
             "random: these obstacles leave the robot no way through; "
             "lower count, size or in_the_way, or raise spread or distance"
         )
-    way = f"{sampler.places.nearest:.3g} to {clearances.farthest:g} m"
+    lengths = f"{sampler.places.nearest:.3g} to {clearances.farthest:g} m"
     for start in sampler.starts:
         if not _can_sample(sampler._replace(starts=start[None]), 1):
             raise InputError(
-                f"starts: no place for a goal is {way} of driving from {start.tolist()}; "
+                f"starts: no place for a goal is {lengths} of driving from {start.tolist()}; "
                 "move it, or change distance or area"
             )
     if not _can_sample(sampler, 1):
         raise InputError(
             f"distance: found no start with {clearances.turning_room:.2f} m to turn in "
-            f"that is {way} of driving from a goal; change distance or area, "
+            f"that is {lengths} of driving from a goal; change distance or area, "
             "or give starts and goal.at"
         )
 
@@ -88,15 +87,13 @@ def _sampler_for(world: World, clearances: Clearances, seed: int) -> EpisodeSamp
 
 @compiled
 def sample_episode(sampler: EpisodeSampler, episode: int, tries: int) -> Pose:
-    """Draw the episode's goal and obstacles, and return its start. Episodes count from 0."""
-    streams = sampler.streams
+    """Sample the episode's goal and obstacles, and return its start. Episodes count from 0."""
+    streams, clearances, goal = sampler.streams, sampler.clearances, sampler.goal
     seek_episode(streams, sampler.origins, episode)
     if sampler.obstacles.most:
-        x, y = scatter(sampler.obstacles, sampler.clearances, sampler.goal, streams, tries)
+        x, y = scatter(sampler.obstacles, clearances, goal, streams, tries)
     elif len(sampler.places.is_roomy):
-        x, y = sample_places(
-            sampler.places, sampler.clearances, sampler.starts, sampler.goal, streams, tries
-        )
+        x, y = sample_places(sampler.places, clearances, sampler.starts, goal, streams, tries)
     else:
         start = sampler.starts[below(streams, Stream.START, len(sampler.starts))]
         x, y = start[0], start[1]
@@ -107,7 +104,7 @@ def sample_episode(sampler: EpisodeSampler, episode: int, tries: int) -> Pose:
 
 @compiled
 def place_obstacles(scene: Scene, sampler: EpisodeSampler) -> None:
-    """Put what has been dealt into the scene."""
+    """Put the sampled goal and obstacles into the scene."""
     scene.circles[GOAL, 0], scene.circles[GOAL, 1] = sampler.goal[0], sampler.goal[1]
     obstacles, circles, walls = sampler.obstacles, GOAL + 1, 0
     if not obstacles.most:
@@ -135,7 +132,7 @@ def obstacle_poses(sampler: EpisodeSampler) -> dict[int, Pose]:
 
 
 def episode_world(task: TaskConfig, seed: int, episode: int) -> World:
-    """An episode's world as one in which nothing is left to draw, but for the heading."""
+    """Return a fixed world with the episode's sampled start, goal and obstacles."""
     world = task.world
     if not world.changes:
         return world

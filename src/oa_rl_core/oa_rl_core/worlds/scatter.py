@@ -1,7 +1,7 @@
 """Scatter obstacles between a start and the goal, around a route that is kept clear.
 
-The route is drawn first: from the start to a bend beside the straight line, and on to the goal.
-An obstacle is drawn again until it leaves that route, and the robot's first turn, free.
+The route is sampled first: from the start to a bend beside the straight line, and on to the goal.
+An obstacle is sampled again until it leaves that route, and the robot's first turn, free.
 """
 
 import math
@@ -18,7 +18,7 @@ from oa_rl_core.worlds.clearances import Clearances
 
 _SMALLEST_POOL = 32
 _TRIES_FOR_AN_OBSTACLE = 60
-_BEND_ALONG = (0.4, 0.65)  # Shares of the way from the goal to the start.
+_BEND_ALONG = (0.4, 0.65)  # Fractions of the distance from the goal to the start.
 _BEND_ASIDE = (0.25, 0.5)
 _BEYOND_THE_ENDS = 0.5  # Metres behind the goal and the start that obstacles also fall on.
 
@@ -121,9 +121,8 @@ def _place(
         y = between(streams, Stream.WORLD, -aside, aside)
         if is_in_the_way and x > route.length:
             continue
-        if _leaves_clear(route, clearances, x, y, radius) and not _overlaps_earlier(
-            obstacles, index, x, y, radius
-        ):
+        is_clear = _leaves_clear(route, clearances, x, y, radius)
+        if is_clear and not _overlaps_earlier(obstacles, index, x, y, radius):
             obstacles.poses[index, 0], obstacles.poses[index, 1] = x, y
             return True
     return False
@@ -148,7 +147,7 @@ def _place_all(
 def scatter(
     obstacles: ObstacleSampler, clearances: Clearances, goal: Doubles, streams: Streams, tries: int
 ) -> tuple[float, float]:
-    """Draw the obstacles, and return the start; NaN if they did not fit in that many tries."""
+    """Sample the obstacles, and return the start; NaN if they did not fit in that many tries."""
     choices = obstacles.most - obstacles.fewest + 1
     obstacles.placed[0] = obstacles.fewest + below(streams, Stream.WORLD, choices)
     for _ in range(tries):
