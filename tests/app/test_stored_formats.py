@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, episodes_written
 
 from oa_rl.cli import main
-from oa_rl_core.abstraction.driving import goal_pct
+from oa_rl_core.abstraction.rollouts import goal_pct
 from oa_rl_core.learning.policy import load_policy
 
 FORMAT_1 = ROOT / "tests/data/format1"

@@ -63,7 +63,7 @@ def test_the_tree_takes_a_laser_point_to_the_map(scan_frame, mounting, expected)
     from std_msgs.msg import Header
 
     from oa_rl_nodes.messages import odometry_message
-    from oa_rl_nodes.transforms import fixed_transforms, moving_transform
+    from oa_rl_nodes.tf_broadcaster import fixed_transforms, moving_transform
 
     odometry = odometry_message(Header(frame_id="odom"), Pose(1.0, 2.0, np.pi / 2))
     fixed = fixed_transforms(

@@ -137,7 +137,7 @@ def test_a_preset_s_mounting_reaches_the_sectors_and_open_space_is_no_fault():
 @pytest.mark.ros
 @pytest.mark.parametrize("scan_frame", ["laser_frame", "laser"])
 def test_the_tf_tree_puts_the_scan_where_the_preset_says(scan_frame):
-    from oa_rl_nodes.transforms import fixed_transforms
+    from oa_rl_nodes.tf_broadcaster import fixed_transforms
 
     robot, mounting = load_config(robot="pioneer3dx").robot, LaserMounting(x=0.15, y=-0.1)
     links = fixed_transforms(robot, mounting, "odom", scan_frame)

@@ -54,10 +54,8 @@ def _check_fits_robot(config: RunConfig, profile: object) -> None:
         raise InputError("policy: it decides too seldom for the gate, which would find it silent")
     for powers in config.actions:
         speed, turn_rate = robot.velocity(*powers)
-        if (
-            not 0 <= speed <= robot.gate.max_speed
-            or math.degrees(abs(turn_rate)) > robot.gate.max_turn_rate
-        ):
+        turns_too_fast = math.degrees(abs(turn_rate)) > robot.gate.max_turn_rate
+        if turns_too_fast or not 0 <= speed <= robot.gate.max_speed:
             raise InputError(
                 f"policy: its action {list(powers)} reverses, or passes the gate's caps"
             )

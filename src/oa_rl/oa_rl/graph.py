@@ -15,7 +15,7 @@ from oa_rl_core.files import write_atomically
 
 AGENT = "control_agent"
 PATIENCE = 120.0  # Seconds without a message, after which the agent gives a simulation up.
-SECONDS_TO_STOP = 30  # For a node that has been asked to; the agent still writes its report.
+SECONDS_TO_STOP = 30  # How long a node may take to stop; the agent still writes its report.
 RVIZ_CONFIG = DATA / "rviz" / "oa_rl.rviz"
 
 
@@ -41,9 +41,8 @@ class Graph:
         self._scratch = tempfile.TemporaryDirectory(prefix="oa_rl_")
         self._folder = folder or Path(self._scratch.name)
         self._remappings: dict[str, str] = {}
-        config = (
-            plan.folder.config if plan.folder else self.file("config.yaml", plan.config.to_yaml())
-        )
+        folder_config = plan.folder.config if plan.folder else None
+        config = folder_config or self.file("config.yaml", plan.config.to_yaml())
         self._common: dict[str, Any] = {"config": config}
         if driver := plan.driver:
             text = yaml.safe_dump(driver.model_dump(mode="json"))
@@ -56,15 +55,8 @@ class Graph:
     def add(self, name: str, module: str = "", is_optional: bool = False, **own: Any) -> None:
         # -P: a file in the working folder must not be able to shadow a module.
         command = [sys.executable, "-P", "-m", module or f"oa_rl_nodes.{name}"]
-        self.nodes.append(
-            NodeSpec(
-                name,
-                command,
-                self._parameters(name, self._common | own),
-                self._remappings,
-                is_optional,
-            )
-        )
+        parameters = self._parameters(name, self._common | own)
+        self.nodes.append(NodeSpec(name, command, parameters, self._remappings, is_optional))
 
     def add_rviz(self) -> None:
         command = [shutil.which("rviz2") or "rviz2", "-d", str(RVIZ_CONFIG)]
@@ -127,7 +119,7 @@ def robot_graph(
 
 
 def rehearsal_graph(plan: Plan, results: Path | None) -> Graph:
-    """The robot's graph, with a simulator for a robot; and with `results`, an operator too."""
+    """Build the robot's graph on a simulator. With `results`, a node acts as the operator."""
     assert plan.driver
     # The agent has episodes to spare, so that the operator decides when the rehearsal is over.
     endless = plan._replace(config=plan.config.with_changes(episodes=10**6))
@@ -135,8 +127,7 @@ def rehearsal_graph(plan: Plan, results: Path | None) -> Graph:
     name = plan.driver.command_timeout.node or "stand_in_driver"
     graph.add(name, "oa_rl.stand_in", gui=plan.view.gui)
     if results:
-        graph.add(
-            "rehearser", results=results, config=graph.file("rehearsal.yaml", plan.config.to_yaml())
-        )
+        config = graph.file("rehearsal.yaml", plan.config.to_yaml())
+        graph.add("rehearser", results=results, config=config)
         graph.leader = "rehearser"
     return graph

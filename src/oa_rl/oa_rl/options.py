@@ -25,17 +25,8 @@ HELP = {
 }
 _EVERYWHERE = ("robot", "episodes", "seed", "rviz", "record")
 _SIMULATED = (*_EVERYWHERE, "sim", "world", "gui", "speed")
-TRAIN_OPTIONS = (
-    "actions",
-    "transfer",
-    "replay",
-    "learner",
-    "source",
-    "out",
-    "config",
-    "resume",
-    *_SIMULATED,
-)
+_LEARNING = ("actions", "transfer", "replay", "learner", "source")
+TRAIN_OPTIONS = (*_LEARNING, "out", "config", "resume", *_SIMULATED)
 EVAL_OPTIONS = ("policy", *_SIMULATED)
 DEPLOY_OPTIONS = ("policy", "driver", "learn", "out", "namespace", *_EVERYWHERE)
 LAUNCH_OPTIONS = {"train": TRAIN_OPTIONS, "eval": EVAL_OPTIONS, "deploy": DEPLOY_OPTIONS}

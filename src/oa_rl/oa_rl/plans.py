@@ -21,7 +21,7 @@ Options = dict[str, Any]  # By the names in `options.HELP`. None is unset.
 
 
 class Plan(NamedTuple):
-    """To learn in a `folder`, or else to follow a `policy`; with a `driver`, on a robot."""
+    """A job to train in `folder` or to follow `policy`. With a `driver`, it runs on a robot."""
 
     config: RunConfig
     view: View

@@ -1,4 +1,4 @@
-"""Run a graph's nodes as processes, where `launch_ros` is not there to."""
+"""Run a graph's nodes as processes, without `launch_ros`."""
 
 import os
 import signal

@@ -13,7 +13,7 @@ def check_simulator(config: RunConfig, view: View) -> None:
     if config.sim == "gazebo":
         try:
             from oa_rl_gazebo.bindings import find_gazebo
-            from oa_rl_gazebo.window import check_window_can_open
+            from oa_rl_gazebo.server import check_window_can_open
         except ModuleNotFoundError:
             raise InputError("sim: build oa_rl_gazebo too, or set sim to embedded") from None
         find_gazebo()
@@ -32,12 +32,8 @@ def open_simulator(config: RunConfig, view: View) -> Simulator:
     return GazeboSimulator(config, view, seed=config.seed)
 
 
-def main() -> None:
+if __name__ == "__main__":
     from oa_rl_nodes.base_node import run_node
     from oa_rl_nodes.simulator import SimulatorNode
 
     run_node(lambda: SimulatorNode(open_simulator))
-
-
-if __name__ == "__main__":
-    main()

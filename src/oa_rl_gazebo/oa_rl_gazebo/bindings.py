@@ -31,9 +31,7 @@ def find_gazebo() -> list[str]:
     """Name the installed modules without loading them."""
     if importlib.util.find_spec("gz"):
         for suffixes in _RELEASES.values():
-            names = [
-                f"gz.{name}{suffix}" for name, suffix in zip(_LIBRARIES, suffixes, strict=True)
-            ]
+            names = [f"gz.{name}{end}" for name, end in zip(_LIBRARIES, suffixes, strict=True)]
             if all(importlib.util.find_spec(name) for name in names):
                 return names
     raise InputError(

@@ -35,7 +35,7 @@ class Inbox:
         """Wait for every topic to reach `stamp`, and name those that did not."""
 
         def behind() -> list[str]:
-            # A bump settles the matter, and can tip the robot so that its sensor falls silent.
+            # A bump ends the wait for contacts: it can tip the robot and silence that sensor.
             awaited = (SCAN, IMAGE) if self.last_bump > bumps_after else _TYPES
             return [t for t in awaited if t not in self.newest or _stamp(self.newest[t]) < stamp]
 

@@ -92,14 +92,8 @@ def _wheel(robot: Robot, name: str) -> tuple[Element, Element]:
         collision(tread, Layer.GROUND, GRIP),
         name=name,
     )
-    joint = tag(
-        "joint",
-        *leaves(parent=BASE, child=name),
-        group("axis", xyz=(0, 1, 0)),
-        name=f"{name}_joint",
-        type="revolute",
-    )
-    return link, joint
+    parts = *leaves(parent=BASE, child=name), group("axis", xyz=(0, 1, 0))
+    return link, tag("joint", *parts, name=f"{name}_joint", type="revolute")
 
 
 def robot_model(robot: Robot, sensor_rate: float, at: tuple[float, float] = (0, 0)) -> Element:

@@ -21,10 +21,8 @@ def material(colour: Rgb, glow: float = 0.0) -> Element:
 
 
 def _placed_geometry(solid: Solid) -> list[Element]:
-    return [
-        *leaves(pose=(*solid.position, *solid.rotation)),
-        tag("geometry", group(solid.kind, **solid.dimensions)),
-    ]
+    geometry = tag("geometry", group(solid.kind, **solid.dimensions))
+    return [*leaves(pose=(*solid.position, *solid.rotation)), geometry]
 
 
 def visual(solid: Solid, layer: Layer, glow: float = 0.0) -> Element:
@@ -33,11 +31,8 @@ def visual(solid: Solid, layer: Layer, glow: float = 0.0) -> Element:
 
 
 def surface(layer: Layer, friction: float) -> Element:
-    return tag(
-        "surface",
-        tag("friction", group("ode", mu=friction, mu2=friction)),
-        group("contact", collide_bitmask=layer.value),
-    )
+    grip = tag("friction", group("ode", mu=friction, mu2=friction))
+    return tag("surface", grip, group("contact", collide_bitmask=layer.value))
 
 
 def collision(solid: Solid, layer: Layer, friction: float = 0.0) -> Element:

@@ -1,8 +1,12 @@
-"""Gazebo's server, stepped on a thread of its own so that a stall can be named and left behind."""
+"""Gazebo's server and window. A thread steps the server, so that a stall can be reported."""
 
+import contextlib
 import faulthandler
 import os
 import queue
+import shutil
+import signal
+import subprocess
 import threading
 import uuid
 from collections.abc import Callable
@@ -10,8 +14,9 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any, ClassVar
 
-from oa_rl_core.errors import RunError
+from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.signals import deferred_signals
+from oa_rl_core.simulation.interface import has_display
 from oa_rl_gazebo.bindings import Bindings
 
 PATIENCE = 60.0  # Seconds to wait for a step, a sensor or the shutdown.
@@ -78,3 +83,23 @@ class Server:
         faulthandler.dump_traceback_later(PATIENCE, exit=True, file=_STANDARD_ERROR)
         self._fixture = None
         faulthandler.cancel_dump_traceback_later()
+
+
+def check_window_can_open() -> None:
+    if not has_display():
+        raise InputError("gui: there is no display (DISPLAY is not set); turn gui off")
+    if not shutil.which("gz"):
+        raise InputError("gui: the `gz` command is not on the PATH; activate Gazebo's environment")
+
+
+class Window:
+    """Closing the window does not stop the simulation."""
+
+    def __init__(self) -> None:
+        # `gz` starts the window as a child of its own, so both get a process group to end.
+        self._process = subprocess.Popen(["gz", "sim", "-g"], process_group=0)
+
+    def close(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()

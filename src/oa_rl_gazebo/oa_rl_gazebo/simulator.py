@@ -16,17 +16,49 @@ from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.interface import Episode, Pacer, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
 from oa_rl_core.task.physics import EpisodeSetup, gate_would_stop, obey
-from oa_rl_gazebo.bindings import load_gazebo
+from oa_rl_core.worlds.sampler import EpisodeSampler, obstacle_poses
+from oa_rl_gazebo.bindings import Bindings, load_gazebo
 from oa_rl_gazebo.inbox import Inbox
-from oa_rl_gazebo.map_mesh import map_stl
-from oa_rl_gazebo.movers import Movers
 from oa_rl_gazebo.robot_sdf import IMAGE, MODEL, REST_HEIGHT, SCAN
-from oa_rl_gazebo.server import PATIENCE, Server
-from oa_rl_gazebo.window import Window
-from oa_rl_gazebo.world_sdf import MAP_MESH, Timing, world_sdf
+from oa_rl_gazebo.server import PATIENCE, Server, Window
+from oa_rl_gazebo.world_sdf import (
+    GOAL_MODEL,
+    MAP_MESH,
+    Timing,
+    map_stl,
+    parking_place,
+    pool_model,
+    world_sdf,
+)
 
 _LOADING_PATIENCE = 600.0  # Seconds. The first steps build the world's physics and its scene.
 _START_ATTEMPTS = 120
+
+
+class Movers:
+    """Moves the goal and the pool of obstacles to where each episode has them.
+
+    Models are never spawned or removed: that stops Gazebo's sensors, and leaks memory.
+    """
+
+    def __init__(self, gz: Bindings, sampler: EpisodeSampler) -> None:
+        self._gz, self._sampler = gz, sampler
+        self._in_use: set[int] = set()
+
+    def move(self, ecm: Any) -> None:
+        sampled = obstacle_poses(self._sampler)
+        goal = self._sampler.goal
+        self._place(ecm, GOAL_MODEL, goal[0], goal[1], 0.0, 0.0)
+        for index in self._in_use - set(sampled):
+            self._place(ecm, pool_model(index), *parking_place(index), 0.0)
+        for index, (x, y, yaw) in sampled.items():
+            self._place(ecm, pool_model(index), x, y, 0.0, yaw)
+        self._in_use = set(sampled)
+
+    def _place(self, ecm: Any, name: str, x: float, y: float, z: float, yaw: float) -> None:
+        sim = self._gz.sim
+        model = sim.Model(sim.World(sim.world_entity(ecm)).model_by_name(ecm, name))
+        model.set_world_pose_cmd(ecm, self._gz.math.Pose3d(x, y, z, 0, 0, yaw))
 
 
 class GazeboSimulator:
@@ -70,7 +102,7 @@ class GazeboSimulator:
                 self._server = Server(self._gz, world, self._before_physics_step)
                 parts.callback(self._server.close)
                 self._inbox = Inbox(self._gz)
-                parts.callback(self._let_go_of_server)
+                parts.callback(self._release_server)
                 if view.gui:
                     parts.callback(Window().close)
             self._wait_for_renderer()
@@ -99,7 +131,7 @@ class GazeboSimulator:
         with deferred_signals():
             self._parts.close()
 
-    def _let_go_of_server(self) -> None:
+    def _release_server(self) -> None:
         self._pacer = Pacer(0.0)  # A step that was interrupted need not keep time.
         if self._server.settle():
             self._inbox.close()
@@ -130,9 +162,8 @@ class GazeboSimulator:
             self._model.set_world_pose_cmd(ecm, pose)
         elif self._setup.physics.stopping.is_on and any(self._command):
             self._gate_stopped |= self._gate_would_stop()
-        rates = self._robot.wheel_rates(
-            *obey(self._setup.physics, self._setup.robot, self._command)
-        )
+        velocity = obey(self._setup.physics, self._setup.robot, self._command)
+        rates = self._robot.wheel_rates(*velocity)
         for joint, rate in zip(self._joints, rates, strict=True):
             joint.set_velocity(ecm, [rate])
 

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
+from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import (
     GOAL_RGB,
@@ -78,6 +81,24 @@ def _shape_parts(name: str, shape: Cylinder | Box | Polygon, colour: Rgb) -> lis
     # The goal glows a little, so that its shaded side is still pink.
     glow = 0.3 if colour == GOAL_RGB else 0.0
     return [visual(solid, Layer.OBSTACLES, glow), collision(solid, Layer.OBSTACLES)]
+
+
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
+
+
+def map_stl(grid: Grid) -> bytes:
+    """Return the walls as one binary STL mesh, which Gazebo handles far faster than many boxes."""
+    ax, ay, bx, by = grid.walls().T
+    ground, top = np.zeros_like(ax), np.full_like(ax, grid.height)
+    length = np.hypot(bx - ax, by - ay)
+    corners = [(ax, ay, ground), (bx, by, ground), (bx, by, top), (ax, ay, top)]
+    quads = np.transpose(corners, (2, 0, 1))
+    # Each wall is two triangles, which face its free side.
+    facets = np.zeros(2 * len(quads), _FACET)
+    facets["corners"] = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    normals = np.column_stack([(by - ay) / length, (ax - bx) / length, ground])
+    facets["normal"] = normals.repeat(2, axis=0)
+    return bytes(80) + len(facets).to_bytes(4, "little") + facets.tobytes()
 
 
 def _map_parts() -> list[Element]:

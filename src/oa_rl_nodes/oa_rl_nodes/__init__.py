@@ -1,1 +1,1 @@
-"""ROS 2 nodes: thin shells that carry oa_rl_core's functions over standard messages."""
+"""ROS 2 nodes: thin wrappers that connect oa_rl_core's functions by standard messages."""

@@ -84,10 +84,9 @@ class BaseNode(Node):
         self.get_logger().info(line)
 
     def age_of(self, message: Any) -> float:
-        """In seconds, by this machine's clock."""
-        return (
-            float(self.get_clock().now().nanoseconds - nanoseconds_of(message.header.stamp)) / 1e9
-        )
+        """Return a message's age in seconds, by this machine's clock."""
+        nanoseconds = self.get_clock().now().nanoseconds - nanoseconds_of(message.header.stamp)
+        return float(nanoseconds) / 1e9
 
     def publisher_of(self, topic: Topic) -> Any:
         return self.create_publisher(topic.message_type, topic.name, self._qos(topic, RELIABLE))
@@ -96,7 +95,7 @@ class BaseNode(Node):
         send: Callable[[Any], None] = self.publisher_of(topic).publish
         return send
 
-    def listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+    def listen(self, topic: Topic, callback: Callable[[Any], object]) -> None:
         def hear(message: Any) -> None:
             callback(message)
             self._last_heard = time.monotonic()

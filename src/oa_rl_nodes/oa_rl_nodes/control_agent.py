@@ -76,9 +76,8 @@ class ControlAgent(BaseNode):
 
     def _decide_on_newest(self, report: DiagnosticArray) -> None:
         if len(self._newest) == len(_READINGS):
-            self.decide(
-                self._newest[topics.SECTORS.name], self._newest[topics.GOAL_STRIPS.name], report
-            )
+            sectors, strips = (self._newest[topic.name] for topic in _READINGS)
+            self.decide(sectors, strips, report)
 
     def decide(self, sectors: LaserScan, strips: Image, report: DiagnosticArray) -> None:
         status, agent = read_status(report), self._job.agent

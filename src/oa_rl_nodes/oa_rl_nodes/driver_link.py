@@ -17,7 +17,7 @@ from oa_rl_nodes.messages import command_message
 from oa_rl_nodes.topics import Topic
 
 LONGEST_TIMEOUT = 1.0  # Seconds. Only the driver can stop the robot if the gate dies.
-_ANSWER_LIFETIME = 3.0
+_ANSWER_LIFETIME = 3.0  # Seconds.
 
 
 def bumper_topic(bumper: Bumper) -> Topic:
@@ -62,7 +62,7 @@ class DriverLink:
         self._publisher.wait_for_all_acked(Duration(seconds=0.5))
 
     def objection(self) -> str | None:
-        """Why this driver cannot be trusted with a command."""
+        """Return why this driver cannot be trusted with a command, or None if it can."""
         topic, kind = self._publisher.topic_name, self._publisher.msg_type.__name__
         publishers = [info.node_name for info in self._node.get_publishers_info_by_topic(topic)]
         if len(publishers) > 1:
@@ -90,7 +90,6 @@ class DriverLink:
 
     def _note_timeout(self, question: Any) -> None:
         values = [value for value in question.result().values if value.type]
-        self._timeout = (
-            (values[0].integer_value or values[0].double_value) / 1000 if values else None
-        )
+        milliseconds = (values[0].integer_value or values[0].double_value) if values else None
+        self._timeout = None if milliseconds is None else milliseconds / 1000
         self._answered_at = time.monotonic()

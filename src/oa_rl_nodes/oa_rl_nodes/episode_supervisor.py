@@ -41,11 +41,11 @@ class EpisodeSupervisor(BaseNode):
         self._resets = self.publisher_of(topics.RESET_POSE)
         self.listen_together([topics.BUMPER, topics.ODOMETRY], self._supervise)
         self._listeners = self.setting("listeners", 0, "Wait for this many on reset_pose to begin.")
-        self._roll_call = self.create_timer(0.05, self._begin_when_heard)
+        self._start_timer = self.create_timer(0.05, self._begin_when_heard)
 
     def _begin_when_heard(self) -> None:
         if self._resets.get_subscription_count() >= self._listeners:
-            self._roll_call.cancel()
+            self._start_timer.cancel()
             self._start_episode(Header(frame_id=MAP_FRAME))
 
     def _start_episode(self, header: Header) -> None:
@@ -57,9 +57,8 @@ class EpisodeSupervisor(BaseNode):
     def _supervise(self, bumper: Range, odometry: Odometry) -> None:
         pose, outcome, reward = read_pose(odometry.pose.pose), Outcome.RUNNING.value, 0.0
         if self._steps:
-            outcome, reward = outcome_and_reward(
-                self._rules, self._scene, pose, read_bumped(bumper), self._steps
-            )
+            hit = read_bumped(bumper)
+            outcome, reward = outcome_and_reward(self._rules, self._scene, pose, hit, self._steps)
         if self._send_strips:
             strip = bearing_strip(pose, self._setup.sampler.goal, self._strips)
             self._send_strips(strips_message(odometry.header, strip, self._strips))

@@ -31,9 +31,8 @@ class GoalDetector(BaseNode):
         elif self._driver:
             name = posixpath.join(posixpath.dirname(self._driver.camera.topic), "camera_info")
             self._use_trained_lens(f"nothing has come on {name} yet")
-            self.listen(
-                topics.Topic(name, CameraInfo), lambda info: self._note_calibration(name, info)
-            )
+            calibration = topics.Topic(name, CameraInfo)
+            self.listen(calibration, lambda info: self._note_calibration(name, info))
         self.listen(topics.IMAGE, self.detect)
 
     def _note_calibration(self, topic: str, info: CameraInfo) -> None:

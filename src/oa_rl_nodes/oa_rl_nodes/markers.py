@@ -1,4 +1,4 @@
-"""What RViz draws."""
+"""Build the markers that RViz shows."""
 
 import math
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ def _map_marker(grid: Grid, places: Sequence[Xyz], reach: float) -> Marker:
 
 
 def world_markers(task: TaskConfig, world: World) -> list[Marker]:
-    """An episode's world, in place of the one before."""
+    """Return the markers of an episode's world, which replace those of the previous one."""
     assert world.goal.at
     markers = [Marker(action=Marker.DELETEALL)] if task.world.random else []
     markers.append(goal_region(task, MAP_FRAME, (*world.goal.at, 0)))
@@ -70,10 +70,8 @@ def world_markers(task: TaskConfig, world: World) -> list[Marker]:
     for index, shape in enumerate(world.shapes):
         name, colour = (("obstacles", index), OBSTACLE_RGB) if index else (("goal", 0), GOAL_RGB)
         if isinstance(shape, Cylinder):
-            at, size = (
-                (*shape.at, shape.height / 2),
-                (2 * shape.radius, 2 * shape.radius, shape.height),
-            )
+            at, diameter = (*shape.at, shape.height / 2), 2 * shape.radius
+            size = (diameter, diameter, shape.height)
             markers.append(_marker(MAP_FRAME, name, Marker.CYLINDER, at, size, colour))
             continue
         top = shape.height
@@ -88,7 +86,7 @@ def world_markers(task: TaskConfig, world: World) -> list[Marker]:
 
 
 def sector_marker(ranges: Sequence[float], laser: Laser) -> Marker:
-    """About the profile's laser, from which the sectors are measured wherever the real one is."""
+    """Show the sectors around the profile's laser position, from which they are measured."""
     width = math.pi / len(ranges)
     wedges = [
         _point(radius * math.cos(angle), radius * math.sin(angle), 0)
@@ -106,9 +104,8 @@ def value_markers(values: Sequence[float]) -> list[Marker]:
     for action, value in enumerate(values):
         height, colour = 0.01 + 0.2 * (value + 1), _GREEN if value == max(values) else _GREY
         at = (-0.2, 0.09 * ((len(values) - 1) / 2 - action), 0.6 + height / 2)
-        markers.append(
-            _marker(BASE_FRAME, ("Q", action), Marker.CUBE, at, (0.06, 0.06, height), colour)
-        )
+        size = (0.06, 0.06, height)
+        markers.append(_marker(BASE_FRAME, ("Q", action), Marker.CUBE, at, size, colour))
     return markers
 
 

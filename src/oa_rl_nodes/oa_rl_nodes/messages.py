@@ -1,4 +1,4 @@
-"""To and from standard messages. Nothing is rounded on the way, so a seed gives the same run."""
+"""Convert to and from standard messages. Nothing is rounded, so a seed gives the same run."""
 
 import math
 from array import array
@@ -136,7 +136,7 @@ def read_status(message: DiagnosticArray) -> Status:
 
 
 def sighting_message(stamp: Time, sighting: Sighting | None) -> PointStamped:
-    """NaN where the goal is not seen."""
+    """The point is NaN if the goal is not seen."""
     bearing, distance = sighting or (math.nan, math.nan)
     point = Point(x=distance * math.cos(bearing), y=distance * math.sin(bearing))
     return PointStamped(header=Header(stamp=stamp, frame_id=CAMERA_FRAME), point=point)

@@ -24,7 +24,7 @@ from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.tf_broadcaster import FIXED, follow_tree
 from oa_rl_nodes.topics import Kind
 
-# Played back, a bag speaks in a namespace where no robot listens.
+# A bag plays back in a namespace where no robot listens.
 REPLAY_NAMESPACE = "/oa_rl/replay"
 _TF_TYPE = "tf2_msgs/msg/TFMessage"
 _RECORDED = (
@@ -53,7 +53,7 @@ class Recorder(BaseNode):
         self._bag = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
         self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._bag.open()
-        # Not the command that the gate sends: preflight would take this listener for a driver.
+        # The gate's command is not recorded: the gate would take this subscriber for a driver.
         for topic in (*_RECORDED, *(_ON_A_ROBOT if driver else _IN_SIMULATION)):
             kind, is_fixed = topic.message_type, topic.kind is Kind.FIXED
             qos = QoSProfile(depth=1000, reliability=ReliabilityPolicy.RELIABLE)
@@ -64,9 +64,8 @@ class Recorder(BaseNode):
             type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             write = functools.partial(self._write, topic.name, type_name, is_fixed)
             self.create_subscription(kind, topic.name, write, qos, raw=True)
-        follow_tree(
-            self, robot, driver.laser if driver else LaserMounting(), self._write_transforms
-        )
+        laser = driver.laser if driver else LaserMounting()
+        follow_tree(self, robot, laser, self._write_transforms)
 
     def close(self) -> None:
         self._bag.close()

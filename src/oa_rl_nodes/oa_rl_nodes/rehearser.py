@@ -1,4 +1,4 @@
-"""Starts episode after episode, as an operator would, and scores each from the truth."""
+"""Start episodes as an operator would, and score each from the simulator's ground truth."""
 
 import json
 import math
@@ -68,7 +68,7 @@ class Rehearser(BaseNode):
         self._gate = messages.read_gate_status(report)
 
     def _rehearse(self) -> Iterator[None]:
-        """Each `yield` lets messages in."""
+        """Run all the episodes. Each `yield` lets the node handle messages."""
         world, sampler = self._config.world, build_sampler(self._config, self._config.seed)
         scene, rules = build_scene(world), build_rules(self._config)
         for episode in range(self._config.episodes):

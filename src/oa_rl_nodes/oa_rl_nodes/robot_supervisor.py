@@ -30,7 +30,7 @@ class RobotSupervisor(BaseNode):
         self._pose = Pose(0.0, 0.0, 0.0)
         self._sighting: Sighting | None = None
         self._send = self.sender(topics.EPISODE_STATUS)
-        self._clock_of_decisions = self.create_timer(self._config.rules.decision_period, self._step)
+        self._decision_timer = self.create_timer(self._config.rules.decision_period, self._step)
         self.listen(topics.GATE_STATUS, self._follow_gate)
         self.listen(topics.SCAN, self._check_arrival)
         self.listen(topics.GOAL_POSITION, self._note_sighting)
@@ -49,7 +49,7 @@ class RobotSupervisor(BaseNode):
         elif not stop and started_at != self._started_at:
             self._started_at, self._is_running = started_at, True
             self._episode, self._steps = self._episode + 1, 0
-            self._clock_of_decisions.reset()
+            self._decision_timer.reset()
             self._report(Outcome.RUNNING)
 
     def _check_arrival(self, scan: LaserScan) -> None:

@@ -26,8 +26,8 @@ from oa_rl_nodes import messages, topics
 from oa_rl_nodes.base_node import KEPT, NEWEST_ONLY, RELIABLE, BaseNode, run_node
 from oa_rl_nodes.driver_link import DriverLink, bumper_fault, bumper_topic
 
-_TICK = 0.02
-_SLOW_TICK = 0.2
+_TICK = 0.02  # Seconds.
+_SLOW_TICK = 0.2  # Seconds.
 
 
 class SafetyGateNode(BaseNode):
@@ -54,13 +54,13 @@ class SafetyGateNode(BaseNode):
         self.listen(topics.SCAN, self.see)
         self.listen(topics.PROPOSED_COMMAND, self.propose)
         self.listen(topics.EPISODE_STATUS, self._follow_episode)
-        # Sectors and strips carry their sensor's stamp, so each vouches for a node as well.
-        self.listen(topics.SECTORS, functools.partial(self._note, SECTORS))
-        self.listen(topics.GOAL_STRIPS, functools.partial(self._note, CAMERA))
+        # Sectors and strips carry their sensor's stamp, so they show that sensor and node work.
+        self.listen(topics.SECTORS, functools.partial(self._heard, SECTORS))
+        self.listen(topics.GOAL_STRIPS, functools.partial(self._heard, CAMERA))
         self.listen(topics.ODOMETRY, self._locate)
         for bumper in driver.bumpers:
-            self.listen(bumper_topic(bumper), functools.partial(self._feel, bumper))
-        # No one QoS hears a best-effort button, every press of a reliable one, and a latched one.
+            self.listen(bumper_topic(bumper), functools.partial(self._note_bumper, bumper))
+        # No single QoS matches best-effort, reliable and latched buttons, so all three are used.
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         for qos in (NEWEST_ONLY, RELIABLE, KEPT):
             name = topics.EMERGENCY_STOP.name
@@ -105,10 +105,7 @@ class SafetyGateNode(BaseNode):
             return self.gate.heard(name, stamp, self.age_of(message), now)
         return self.gate.heard(name, now, 0.0, now)
 
-    def _note(self, name: str, message: Any) -> None:
-        self._heard(name, message)
-
-    def _feel(self, bumper: Bumper, message: Any) -> None:
+    def _note_bumper(self, bumper: Bumper, message: Any) -> None:
         self._heard(bumper.topic, message)
         self.gate.set_fault(bumper.topic, bumper_fault(message, bumper))
 

@@ -54,8 +54,7 @@ class SimulatorNode(BaseNode):
             return Header(stamp=stamp, frame_id=frame)
 
         self._send_image(messages.image_message(header(messages.CAMERA_FRAME), readings.image))
-        self._send_scan(
-            messages.laser_message(header(messages.LASER_FRAME), readings.ranges, laser)
-        )
+        scan = messages.laser_message(header(messages.LASER_FRAME), readings.ranges, laser)
+        self._send_scan(scan)
         self._send_bumper(messages.bumper_message(header(messages.BASE_FRAME), readings.bumped))
         self._send_odometry(messages.odometry_message(header(messages.MAP_FRAME), readings.pose))

@@ -54,7 +54,7 @@ class StandInDriver(BaseNode):
         if parameter := driver.command_timeout.parameter_ms:
             self.declare_parameter(parameter, round(1000 * self._timeout))
         self.declare_parameter("frozen", "")  # A topic that repeats its last message, for tests.
-        self.declare_parameter("silent", "")  # One that sends nothing.
+        self.declare_parameter("silent", "")  # A topic that sends nothing, for tests.
         self._command, self._commanded_at = (0.0, 0.0), -math.inf
         self._resets: queue.SimpleQueue[tuple[Pose, int]] = queue.SimpleQueue()
         self._last: dict[str, Any] = {}
@@ -118,9 +118,8 @@ class StandInDriver(BaseNode):
         def header(frame: str) -> Header:
             return Header(stamp=stamp, frame_id=frame)
 
-        noise = self._random.integers(
-            -_IMAGE_NOISE, _IMAGE_NOISE + 1, readings.image.shape, np.int16
-        )
+        shape = readings.image.shape
+        noise = self._random.integers(-_IMAGE_NOISE, _IMAGE_NOISE + 1, shape, np.int16)
         image = (readings.image + noise).clip(0, 255).astype(np.uint8)
         odometry = messages.odometry_message(header("odom"), readings.pose)
         fresh = {

@@ -1,23 +1,56 @@
 """odom, scan -> view/tf, view/tf_static
 
-The tree has topics of its own, so that it never competes with a driver's. This is the only node
+The tree is map -> (odom ->) base_link -> wheels, camera, laser (-> the scan's frame).
+It has topics of its own, so that it never competes with a driver's. This is the only node
 that needs tf2_msgs.
 """
 
+import math
 from collections.abc import Callable
 
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import Quaternion, TransformStamped, Vector3
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Header
 
 from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.config.robot import Robot
+from oa_rl_core.description.urdf import mountings
 from oa_rl_nodes import topics
 from oa_rl_nodes.base_node import BaseNode, run_node
+from oa_rl_nodes.messages import BASE_FRAME, LASER_FRAME, MAP_FRAME
 from oa_rl_nodes.topics import Kind, Topic
-from oa_rl_nodes.transforms import fixed_transforms, moving_transform
 
 MOVING, FIXED = "view/tf", "view/tf_static"
+
+
+def _fixed(parent: str, child: str, at: tuple[float, float, float] = (0, 0, 0)) -> TransformStamped:
+    link = TransformStamped(header=Header(frame_id=parent), child_frame_id=child)
+    link.transform.translation = Vector3(x=float(at[0]), y=float(at[1]), z=float(at[2]))
+    return link
+
+
+def moving_transform(odometry: Odometry) -> TransformStamped:
+    pose = odometry.pose.pose
+    link = _fixed("", BASE_FRAME, (pose.position.x, pose.position.y, 0))
+    link.header, link.transform.rotation = odometry.header, pose.orientation
+    return link
+
+
+def fixed_transforms(
+    robot: Robot, laser: LaserMounting, odometry_frame: str, scan_frame: str
+) -> list[TransformStamped]:
+    links = {name: _fixed(BASE_FRAME, name, at) for name, at in mountings(robot).items()}
+    if odometry_frame != MAP_FRAME:
+        links[odometry_frame] = _fixed(MAP_FRAME, odometry_frame)
+    # A driver may call its frame "laser" too; then that link itself is moved and turned.
+    scan_link = links.setdefault(scan_frame, _fixed(LASER_FRAME, scan_frame))
+    x, y = laser.position_on(robot)
+    scan_link.transform.translation.x += x - robot.laser.x
+    scan_link.transform.translation.y += y
+    cos, sin = math.cos(math.radians(laser.yaw) / 2), math.sin(math.radians(laser.yaw) / 2)
+    rolled = Quaternion(x=cos, y=sin, z=0.0, w=0.0)
+    scan_link.transform.rotation = rolled if laser.upside_down else Quaternion(z=sin, w=cos)
+    return list(links.values())
 
 
 def follow_tree(
@@ -39,11 +72,8 @@ def follow_tree(
         note_frame("odometry", odometry.header.frame_id)
         emit(MOVING, [moving_transform(odometry)])
 
-    def on_scan(scan: LaserScan) -> None:
-        note_frame("scan", scan.header.frame_id)
-
     node.listen(topics.ODOMETRY, on_odometry)
-    node.listen(topics.SCAN, on_scan)
+    node.listen(topics.SCAN, lambda scan: note_frame("scan", scan.header.frame_id))
 
 
 class TfBroadcaster(BaseNode):

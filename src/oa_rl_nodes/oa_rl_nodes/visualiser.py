@@ -14,9 +14,9 @@ from oa_rl_core.worlds.sampler import episode_world
 from oa_rl_nodes import markers, messages, topics
 from oa_rl_nodes.base_node import BaseNode, run_node
 
-_FRAME_PERIOD = 0.1
+_FRAME_PERIOD = 0.1  # Seconds.
 _LONGEST_PATH = 1000
-_DRAWN = (topics.SECTORS, topics.Q_VALUES, topics.REASON, topics.GOAL_POSITION, topics.GATE_STATUS)
+_SHOWN = (topics.SECTORS, topics.Q_VALUES, topics.REASON, topics.GOAL_POSITION, topics.GATE_STATUS)
 
 
 class Visualiser(BaseNode):
@@ -35,7 +35,7 @@ class Visualiser(BaseNode):
             self._send_world(MarkerArray())
         elif not self._config.world.changes:
             self._draw_world(1)
-        for topic in _DRAWN:
+        for topic in _SHOWN:
             self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
         self.listen(topics.ODOMETRY, self._extend_path)
         self.listen(topics.EPISODE_STATUS, self._note_status)
@@ -59,26 +59,24 @@ class Visualiser(BaseNode):
     def _draw(self) -> None:
         if self._knows_world and self._config.world.changes and self._episode != self._world_shown:
             self._draw_world(self._episode)
-        newest, text, drawn = self._newest.get, self._status, []
-        if (gate := newest(topics.GATE_STATUS.name)) and (
-            stop := messages.read_gate_status(gate)[1]
-        ):
+        newest, text, shown = self._newest.get, self._status, []
+        gate = newest(topics.GATE_STATUS.name)
+        if gate and (stop := messages.read_gate_status(gate)[1]):
             text += f"\nstopped: {stop.cause}"
         if reason := newest(topics.REASON.name):
             text += f"\n{reason.data}"
         if sectors := newest(topics.SECTORS.name):
-            drawn.append(markers.sector_marker(sectors.ranges, self._config.robot.laser))
+            shown.append(markers.sector_marker(sectors.ranges, self._config.robot.laser))
         if values := newest(topics.Q_VALUES.name):
-            drawn += markers.value_markers(values.data)
+            shown += markers.value_markers(values.data)
         if position := newest(topics.GOAL_POSITION.name):
             is_seen = messages.read_sighting(position) is not None
             at = (position.point.x, position.point.y, -self._config.robot.camera.height)
-            region = markers.goal_region(
-                self._config, messages.CAMERA_FRAME, at if is_seen else (0, 0, 0)
-            )
+            at = at if is_seen else (0, 0, 0)
+            region = markers.goal_region(self._config, messages.CAMERA_FRAME, at)
             region.action = Marker.ADD if is_seen else Marker.DELETE
-            drawn.append(region)
-        self._send_markers(MarkerArray(markers=[*drawn, markers.status_marker(text)]))
+            shown.append(region)
+        self._send_markers(MarkerArray(markers=[*shown, markers.status_marker(text)]))
         self._send_path(self._path)
 
 

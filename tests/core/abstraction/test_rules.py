@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from oa_rl_core.abstraction.distillation import abstract
-from oa_rl_core.abstraction.driving import drive, goal_pct
 from oa_rl_core.abstraction.features import BEARING, SEEN, features_of
+from oa_rl_core.abstraction.rollouts import goal_pct, roll_out
 from oa_rl_core.abstraction.rules import RuleAgent, greedy_in_own_task
 from oa_rl_core.abstraction.wording import action_names, conditions
 from oa_rl_core.config.abstraction import AbstractionSettings
@@ -54,10 +54,10 @@ def test_few_rules_score_within_three_points_of_their_network(network, rules):
 
 def test_driving_plays_an_evaluations_episodes_and_the_values_agree(rules):
     agent = greedy_in_own_task(rules)
-    driven = drive([rules.task], agent, 50, 3)
-    assert percent(driven.outcomes) == goal_pct(rules, 50, 3)
-    assert np.sum(driven.steps_left == 1) == 50
-    for state in driven.states[::7]:
+    rollouts = roll_out([rules.task], agent, 50, 3)
+    assert percent(rollouts.outcomes) == goal_pct(rules, 50, 3)
+    assert np.sum(rollouts.steps_left == 1) == 50
+    for state in rollouts.states[::7]:
         values, action = agent.values(state), agent.act(state)
         assert values.argmax() == action
         assert np.abs(values).max() <= 1

@@ -12,7 +12,7 @@ from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.learning.loops import CompiledLoop, PythonLoop
 from oa_rl_core.learning.sarsa.agent import SarsaAgent
-from oa_rl_core.learning.sarsa.forward import activate, q_value, tanh
+from oa_rl_core.learning.sarsa.kernels import activate, q_value, tanh
 from oa_rl_core.learning.schedule import rate_after
 from oa_rl_core.learning.weights import as_arrays
 from oa_rl_core.task.rules import Outcome

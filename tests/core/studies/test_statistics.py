@@ -7,7 +7,7 @@ from scipy import stats
 from oa_rl_core.config.run import load_config
 from oa_rl_core.runs.tables import History
 from oa_rl_core.studies.analysis import analyse
-from oa_rl_core.studies.comparisons import compare, facing_episodes, transfer_measures
+from oa_rl_core.studies.comparisons import compare, matched_episodes, transfer_measures
 from oa_rl_core.studies.reproduction import add_reproduction, published_summary, published_tables
 from oa_rl_core.studies.results import Results, Trial
 from oa_rl_core.studies.statistics import (
@@ -111,9 +111,9 @@ def experiment(name, *trials):
 )
 def test_a_source_is_charged_as_in_the_thesis(episodes, source, initial, final):
     a, b = trial(0, episodes, source), trial(0, episodes)
-    assert facing_episodes(a, b, "initial", plus_episodes=True) == initial
-    assert facing_episodes(a, b, "final", plus_episodes=True) == final
-    assert facing_episodes(a, b, "initial", plus_episodes=False) == (100, 100)
+    assert matched_episodes(a, b, "initial", plus_episodes=True) == initial
+    assert matched_episodes(a, b, "final", plus_episodes=True) == final
+    assert matched_episodes(a, b, "initial", plus_episodes=False) == (100, 100)
 
 
 def test_a_charged_comparison_reads_the_window_that_ends_at_the_facing_episode():

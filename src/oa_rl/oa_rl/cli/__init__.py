@@ -1,5 +1,7 @@
 """The `oa-rl` command. It imports only the subcommand that is asked for, so it starts quickly."""
 
+import atexit
+import gc
 import importlib
 import itertools
 import sys
@@ -7,8 +9,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from oa_rl.startup import collect_garbage_seldom
 
 # Each command's function, and what it is for.
 _COMMANDS = {
@@ -54,9 +54,9 @@ def _build_app(asked_for: str) -> typer.Typer:
     app.command("plan-launch", hidden=True)(_plan_launch)
     for name, (where, purpose) in _COMMANDS.items():
         module, function = f"{__name__}.{where}".rsplit(".", 1)
-        command = (
-            getattr(importlib.import_module(module), function) if name == asked_for else _options
-        )
+        command = _options  # A placeholder, which lists the command without importing it.
+        if name == asked_for:
+            command = getattr(importlib.import_module(module), function)
         app.command(name, help=purpose)(command)
     return app
 
@@ -66,6 +66,12 @@ def _refuse_empty(arguments: list[str]) -> None:
     for before, word in itertools.pairwise(["oa-rl", *arguments]):
         if not word or (word.startswith("--") and word.partition("=")[1:] == ("=", "")):
             raise typer.BadParameter(f"it is empty after {word or before}; is a variable unset?")
+
+
+def collect_garbage_seldom() -> None:
+    """Imports make a million lasting objects, which the collector would search again and again."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -8,7 +8,7 @@ import typer
 
 from oa_rl.cli.common import Json, Seed, print_result
 from oa_rl_core.abstraction import distillation
-from oa_rl_core.abstraction.driving import drive, goal_pct
+from oa_rl_core.abstraction.rollouts import goal_pct, roll_out
 from oa_rl_core.abstraction.rules import RuleAgent, greedy_in_own_task
 from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.files import user_path
@@ -21,7 +21,7 @@ from oa_rl_core.runs.progress import to_stderr
 from oa_rl_core.task.rules import percent
 
 _SCORING_EPISODES = 1000
-_NOTABLE_LOSS = 3  # Points.
+_NOTABLE_LOSS = 3  # Percentage points.
 
 
 def _load_sources(runs: list[str]) -> list[Policy]:
@@ -72,12 +72,12 @@ def abstract(
     to_stderr(f"Drawing at most {settings.prototypes} rules, on the embedded simulator")
     policy = distillation.abstract(sources, settings, number)
     rules = RuleAgent(policy)
-    driven = drive([policy.task], rules, _SCORING_EPISODES, number)
+    rollouts = roll_out([policy.task], rules, _SCORING_EPISODES, number)
     theirs = [round(goal_pct(source, _SCORING_EPISODES, number), 4) for source in sources]
     write_atomically(file, policy.to_bytes())
-    write_rules_page(page, rules, driven, number, list(zip(runs, theirs, strict=True)))
+    write_rules_page(page, rules, rollouts, number, list(zip(runs, theirs, strict=True)))
 
-    ours = round(percent(driven.outcomes), 4)
+    ours = round(percent(rollouts.outcomes), 4)
     result = {
         "prototypes": len(rules.sentences),
         "episodes": _SCORING_EPISODES,

@@ -32,5 +32,5 @@ def print_result(result: dict[str, Any], lines: Iterable[str], as_json: bool) ->
 
 
 def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a command's arguments that the launch files take too."""
+    """Return the arguments of a command that the launch files take too."""
     return {name: value for name, value in arguments.items() if name in HELP}

@@ -23,9 +23,8 @@ def _describe_comparison(row: dict[str, Any]) -> str:
     gain = f"  {phase:<17}{row['difference']:+6.1f}"
     if row["significant"] is None:
         return f"{gain} points, {row['answer']}"
-    holm = (
-        f"Holm: {row['answer']}" if row["significant_holm"] is None else f"Holm {row['p_holm']:.2g}"
-    )
+    is_decided = row["significant_holm"] is not None
+    holm = f"Holm {row['p_holm']:.2g}" if is_decided else f"Holm: {row['answer']}"
     return (
         f"{gain} ({row['difference_low']:+.1f} to {row['difference_high']:+.1f}) points, "
         f"{row['test']} p {row['p_one_sided']:.2g}, {holm}"
@@ -51,9 +50,8 @@ def compare(
         tests = [test for test in tables["comparisons"] if test["a"] == row["a"]]
         lines += ["", f"Is {row['a']} above {row['b']}? Paired seeds: {tests[0]['scenarios']}"]
         lines += map(_describe_comparison, tests)
-        a, b = (
-            f"{row[f'{side}_to_threshold_charged']:.0f}".replace("nan", "never") for side in "ab"
-        )
+        needed = row["a_to_threshold_charged"], row["b_to_threshold_charged"]
+        a, b = (f"{episodes:.0f}".replace("nan", "never") for episodes in needed)
         lines.append(
             f"  total reward {row['total_reward']:+.0f}, "
             f"transfer ratio {row['transfer_ratio']:.2f}, "

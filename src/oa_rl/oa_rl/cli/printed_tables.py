@@ -7,7 +7,7 @@ from oa_rl_core.studies.analysis import Tables, too_few_note
 
 
 def for_json(tables: Tables, *names: str) -> dict[str, Any]:
-    """JSON has no NaN."""
+    """Return the named tables with None for NaN, which JSON lacks."""
     result: dict[str, Any] = {
         name: [
             {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()}

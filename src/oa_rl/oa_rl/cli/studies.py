@@ -94,7 +94,7 @@ def _run_abstraction(
 ) -> Printed:
     from oa_rl_core.studies.abstraction.questions import analyse_abstraction
     from oa_rl_core.studies.abstraction.report import write_abstraction_report
-    from oa_rl_core.studies.abstraction.running import AbstractionRun
+    from oa_rl_core.studies.abstraction.trials import AbstractionRun
 
     run = AbstractionRun(plan, folder, to_stderr)
     with _resumable(folder):

@@ -24,7 +24,7 @@ class Codebook(NamedTuple):
     relevances: Singles  # Of each feature; they sum to 1.
 
     def distances(self, inputs: Singles) -> Singles:
-        """From each input to each prototype."""
+        """Return the distance from each input (rows) to each prototype (columns)."""
         table = np.empty((len(inputs), len(self.actions)), np.float32)
         _fill_distances(self.prototypes, self.relevances, inputs, table)
         return table
@@ -44,7 +44,7 @@ class Codebook(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """What each action would cost at each input. Any action that costs nothing is right."""
+    """The regret of each action at each input. An action with no regret is correct."""
 
     inputs: Singles
     regrets: Singles
@@ -78,7 +78,7 @@ def _distance(prototype: Singles, relevances: Singles, features: Singles) -> flo
 
 @compiled
 def nearest(prototypes: Singles, relevances: Singles, features: Singles) -> int:
-    """A tie goes to the first."""
+    """Return the index of the nearest prototype. A tie goes to the first."""
     best, least = 0, math.inf
     for row in range(len(prototypes)):
         distance = _distance(prototypes[row], relevances, features)
@@ -98,7 +98,7 @@ def _fill_distances(
 
 @compiled
 def _learn_example(book: Codebook, features: Singles, regrets: Singles, rate: float) -> None:
-    """Lower (near - far) / (near + far): draw in the nearest right prototype, repel the wrong."""
+    """Lower (near - far) / (near + far): attract the best correct prototype, repel the wrong."""
     right, near, wrong, far = _NONE, math.inf, _NONE, math.inf
     for row in range(len(book.actions)):
         distance = _distance(book.prototypes[row], book.relevances, features)
@@ -128,7 +128,7 @@ def _learn_example(book: Codebook, features: Singles, regrets: Singles, rate: fl
 
 @compiled
 def learn(book: Codebook, examples: Examples, order: Integers, rate: float) -> None:
-    """Move `book` by the examples in `order`, at a rate that falls to nothing."""
+    """Train `book` on the examples in `order`, at a rate that falls linearly to 0."""
     for position, example in enumerate(order):
         left = 1 - position / len(order)
         _learn_example(book, examples.inputs[example], examples.regrets[example], rate * left)

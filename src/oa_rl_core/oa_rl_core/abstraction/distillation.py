@@ -1,7 +1,7 @@
-"""Draw rules from one or more of the Pioneer's policies.
+"""Distil rules from one or more of the Pioneer's policies.
 
 Rules fitted only to the states that a policy visits stray from its paths, and are then lost. So the
-rules drive as well, and the policy is asked what it would have done, above all before a failure.
+rules act as well, and the policy is asked what it would have done, above all before a failure.
 """
 
 import math
@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from oa_rl_core.abstraction.codebook import Codebook, Examples, agreed, joined
-from oa_rl_core.abstraction.driving import Drive, drive, goal_pct
 from oa_rl_core.abstraction.features import features_of
 from oa_rl_core.abstraction.lvq import fit
+from oa_rl_core.abstraction.rollouts import Rollouts, goal_pct, roll_out
 from oa_rl_core.abstraction.rules import RuleAgent, greedy_agent, rule_policy
 from oa_rl_core.abstraction.wording import conditions
 from oa_rl_core.arrays import Integers, Singles
@@ -26,11 +26,11 @@ from oa_rl_core.learning.policy import Policy
 from oa_rl_core.task.rules import Outcome, percent
 
 _PRACTICE_EPISODES = 100
-_EXAM_EPISODES = 600
+_VALIDATION_EPISODES = 600
 _FIRST_EXAMPLES, _NEW_EXAMPLES = 4000, 500
 _FIRST_LVQ_ROUNDS, _LVQ_ROUNDS = 16, 4
 _STEPS_BEFORE_FAILURE = 20
-_MARGIN = 0.2  # Of the sources' failures: the best of several exams was also a lucky one.
+_MARGIN = 0.2  # Aim this share of the sources' failures higher: a best score is partly luck.
 
 
 def check_alike(first: Policy, other: Policy) -> None:
@@ -45,55 +45,53 @@ def check_alike(first: Policy, other: Policy) -> None:
             raise InputError(f"its {name} differs from that of the first policy")
 
 
-def _labels(agent: Agent, driven: Drive) -> Integers:
-    """The agent's choice at each decision, met in order, since it may recall the earlier ones."""
+def _labels(agent: Agent, rollouts: Rollouts) -> Integers:
+    """Return the agent's action in each state. The order matters, as it may have memory."""
     labels = []
     agent.abandon_episode()
-    for state, steps_left in zip(driven.states, driven.steps_left, strict=True):
+    for state, steps_left in zip(rollouts.states, rollouts.steps_left, strict=True):
         labels.append(agent.act(state))
         if steps_left == 1:
             agent.abandon_episode()
     return np.array(labels, np.int64)
 
 
-class _Panel:
-    """The source policies, answering in the actions of the one that has fewest."""
+class _Teachers:
+    """The source policies. Their advice is mapped onto the smallest of their action tables."""
 
     def __init__(self, sources: Sequence[Policy], rng: np.random.Generator) -> None:
         tasks = [TaskConfig.parse(source.task_settings()) for source in sources]
         self.task = min(tasks, key=lambda task: len(task.actions))
         self.tasks = list(dict.fromkeys(t.with_changes(actions=self.task.actions) for t in tasks))
         self._own_tasks, self._rng = tasks, rng
-        # Each must be able to sit through the longest episode of any task.
+        # Each agent must accept the longest episode of any task.
         longest = max((task.rules for task in tasks), key=lambda rules: rules.max_steps)
         self._agents = [greedy_agent(evaluation_config(s, rules=longest), s) for s in sources]
         self._actions = [map_actions(task.actions, self.task.actions) for task in tasks]
 
-    def own_driving(self, seed: int) -> Drive:
+    def roll_out_sources(self, seed: int) -> Rollouts:
         episodes = math.ceil(_PRACTICE_EPISODES / len(self._agents))
-        drives = [
-            drive([task], agent, episodes, seed)
+        parts = [
+            roll_out([task], agent, episodes, seed)
             for agent, task in zip(self._agents, self._own_tasks, strict=True)
         ]
-        return Drive._make(map(np.concatenate, zip(*drives, strict=True)))
+        return Rollouts._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def ask(self, driven: Drive, most: int, *subsets: np.ndarray) -> Examples:
-        """About up to `most` of the states, and as many again of each subset of them."""
+    def label(self, rollouts: Rollouts, most: int, *subsets: np.ndarray) -> Examples:
+        """Label up to `most` sampled states, and as many again from each subset of them."""
+        advice = zip(self._agents, self._actions, strict=True)
         opinions = np.array(
-            [
-                np.take(actions, _labels(agent, driven))
-                for agent, actions in zip(self._agents, self._actions, strict=True)
-            ]
+            [np.take(actions, _labels(agent, rollouts)) for agent, actions in advice]
         )
-        pools = np.arange(len(driven.states)), *map(np.flatnonzero, subsets)
+        pools = np.arange(len(rollouts.states)), *map(np.flatnonzero, subsets)
         asked = np.concatenate([self._rng.permutation(pool)[:most] for pool in pools])
-        features = features_of(self.task, driven.states[asked])
+        features = features_of(self.task, rollouts.states[asked])
         return agreed(features, opinions[:, asked], len(self.task.actions))
 
-    def let_drive(self, book: Codebook, episodes: int, seed: int) -> Drive:
+    def roll_out_rules(self, book: Codebook, episodes: int, seed: int) -> Rollouts:
         each = math.ceil(episodes / len(self.tasks))
         rules = RuleAgent(rule_policy(self.task, book, ["any"] * len(book.actions), 0))
-        return drive(self.tasks, rules, each, seed)
+        return roll_out(self.tasks, rules, each, seed)
 
 
 def _finish(task: TaskConfig, book: Codebook, states: Singles, episodes: int) -> Policy:
@@ -105,28 +103,31 @@ def _finish(task: TaskConfig, book: Codebook, states: Singles, episodes: int) ->
 
 
 def abstract(sources: Sequence[Policy], settings: AbstractionSettings, seed: int) -> Policy:
-    """Rules for what most of the sources agree on, refined until they do as well, if they can."""
+    """Fit rules to what most sources agree on, and refine them until they do as well."""
     rng = np.random.default_rng(seed)
-    panel = _Panel(sources, rng)
-    exam_seed, first_seed, *seeds = rng.integers(2**32, 2**62, size=settings.rounds + 2).tolist()
-    aim = np.mean([goal_pct(source, _EXAM_EPISODES, exam_seed) for source in sources])
+    teachers = _Teachers(sources, rng)
+    seeds = rng.integers(2**32, 2**62, size=settings.rounds + 2).tolist()
+    validation_seed, first_seed, *practice_seeds = seeds
+    aim = np.mean([goal_pct(source, _VALIDATION_EPISODES, validation_seed) for source in sources])
     aim += _MARGIN * (100 - aim)
-    examples = panel.ask(panel.own_driving(first_seed), _FIRST_EXAMPLES)
+    examples = teachers.label(teachers.roll_out_sources(first_seed), _FIRST_EXAMPLES)
     if not len(examples.inputs):
         raise InputError("the policies agree on nothing, so they have no rule in common")
     book = best = fit(examples, settings.prototypes, _FIRST_LVQ_ROUNDS, rng)
-    best_exam = panel.let_drive(book, _EXAM_EPISODES, exam_seed)
-    for practice_seed in seeds:
-        if percent(best_exam.outcomes) >= aim:
+    best_run = teachers.roll_out_rules(book, _VALIDATION_EPISODES, validation_seed)
+    for practice_seed in practice_seeds:
+        if percent(best_run.outcomes) >= aim:
             break
-        practice = panel.let_drive(book, _PRACTICE_EPISODES, practice_seed)
-        # An exam is dear, so only rules that promise to be the best sit it.
-        if book is not best and percent(practice.outcomes) > percent(best_exam.outcomes):
-            exam = panel.let_drive(book, _EXAM_EPISODES, exam_seed)
-            if percent(exam.outcomes) > percent(best_exam.outcomes):
-                best, best_exam = book, exam
-        doomed = (practice.endings != Outcome.GOAL) & (practice.steps_left <= _STEPS_BEFORE_FAILURE)
-        examples = joined(examples, panel.ask(practice, _NEW_EXAMPLES, doomed))
+        practice = teachers.roll_out_rules(book, _PRACTICE_EPISODES, practice_seed)
+        # Validation is slow, so only rules that may be the best so far are validated.
+        if book is not best and percent(practice.outcomes) > percent(best_run.outcomes):
+            validation = teachers.roll_out_rules(book, _VALIDATION_EPISODES, validation_seed)
+            if percent(validation.outcomes) > percent(best_run.outcomes):
+                best, best_run = book, validation
+        failing = (practice.endings != Outcome.GOAL) & (
+            practice.steps_left <= _STEPS_BEFORE_FAILURE
+        )
+        examples = joined(examples, teachers.label(practice, _NEW_EXAMPLES, failing))
         book = fit(examples, settings.prototypes, _LVQ_ROUNDS, rng, book)
     episodes = sum(source.episodes for source in sources)
-    return _finish(panel.task, best, best_exam.states, episodes)
+    return _finish(teachers.task, best, best_run.states, episodes)

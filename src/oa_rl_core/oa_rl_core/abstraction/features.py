@@ -1,4 +1,4 @@
-"""The Pioneer's state as the rules compare it, in which alike situations lie close together.
+"""The features that rules compare, chosen so that similar situations lie close together.
 
 In the state itself, neighbouring goal strips are as far apart as any, and the difference between
 0.5 m and 1 m is as small as that between 7 m and 7.5 m.

@@ -23,7 +23,7 @@ _CHANCE = 0.3  # About the success of a learner's first episodes.
 
 
 class GuidedAgent(AdvisedAgent):
-    """In the episodes that the rules drive, the learner takes their advice and learns from it.
+    """The learner takes the rules' advice in the episodes where they act, and learns from it.
 
     The thesis's learner also gets lessons from them between episodes.
     """
@@ -34,11 +34,11 @@ class GuidedAgent(AdvisedAgent):
         self._config, self._source = config, source
         self._trust = build_trust(config.abstraction.half_life, _CHANCE, best=1.0)
         self._advice_buffer = empty_advice_buffer(config.perception.state_size)
-        self._met: list[tuple[Singles, int]] = []  # In the episode under way.
+        self._visited: list[tuple[Singles, int]] = []  # This episode's states and advice.
 
     @functools.cached_property
     def rules(self) -> RuleAgent:
-        """Drawn when first needed: an agent is also built merely to check a run's settings."""
+        """Distilled on first use, since an agent is also built just to check settings."""
         policy = self._source
         if policy.kind != RULES:
             policy = abstract([policy], self._config.abstraction, self._config.seed)
@@ -48,10 +48,9 @@ class GuidedAgent(AdvisedAgent):
         if self._acting is None:
             self._acting = sample_acting_policy(self._trust, self._streams)
         advice = self._advice(self.rules, state)
-        self._met.append((state.copy(), advice))
-        return self._learner.act(
-            state, advice if self.follows_source and advised is None else advised
-        )
+        self._visited.append((state.copy(), advice))
+        follows_rules = self.follows_source and advised is None
+        return self._learner.act(state, advice if follows_rules else advised)
 
     def end_episode(self, outcome: Outcome) -> None:
         self._learner.end_episode(outcome)
@@ -62,7 +61,7 @@ class GuidedAgent(AdvisedAgent):
 
     def abandon_episode(self) -> None:
         super().abandon_episode()
-        self._met = []
+        self._visited = []
 
     def reason(self, state: Singles) -> str:
         if self.follows_source:
@@ -70,11 +69,11 @@ class GuidedAgent(AdvisedAgent):
         return self._learner.reason(state)
 
     def _give_lessons(self) -> None:
-        """They fade with the guidance, and bad rules give few."""
+        """Teach the rules' actions. Lessons get fewer as guidance fades, or if the rules fail."""
         merit = rules_share(self._trust) * self._trust.scores[SOURCE]
         lessons = int(self._config.abstraction.lessons * merit)
-        if lessons and self._met and self._learner.takes_lessons:
-            for state, advice in self._met:
+        if lessons and self._visited and self._learner.takes_lessons:
+            for state, advice in self._visited:
                 self._advice_buffer.write(state, advice)
             self._learner.take_lessons(self._advice_buffer, lessons, self._streams)
 

@@ -11,7 +11,7 @@ _UPDATES_PER_EXAMPLE = 10
 
 
 def regret(book: Codebook, examples: Examples) -> Doubles:
-    """What the codebook's action costs at each example."""
+    """Return the regret of the codebook's action at each example."""
     chosen = book.decide(examples.inputs)
     return examples.regrets[np.arange(len(chosen)), chosen].astype(np.float64)
 
@@ -30,16 +30,16 @@ def with_prototype(book: Codebook, place: Singles, action: int) -> Codebook:
 
 
 def add(book: Codebook, examples: Examples, rng: np.random.Generator) -> Codebook:
-    """Draw an error by its cost, and put a prototype amid the errors of its kind."""
+    """Sample an error in proportion to its regret, and add a prototype among similar errors."""
     winners, best = book.winners(examples.inputs), examples.regrets.argmin(axis=1)
     costs = examples.regrets[np.arange(len(best)), book.actions[winners]].astype(np.float64)
     if not costs.any():
         return book.copy()
-    drawn = rng.choice(len(costs), p=costs / costs.sum())
-    alike = (winners == winners[drawn]) & (best == best[drawn]) & (costs > 0)
-    # Half-way to the drawn one, since the mean of scattered errors may lie among other examples.
-    place = (examples.inputs[alike].mean(axis=0) + examples.inputs[drawn]) / 2
-    return with_prototype(book, place, best[drawn])
+    sampled = rng.choice(len(costs), p=costs / costs.sum())
+    alike = (winners == winners[sampled]) & (best == best[sampled]) & (costs > 0)
+    # Half-way to the sampled error, as the mean of scattered errors may lie among other examples.
+    place = (examples.inputs[alike].mean(axis=0) + examples.inputs[sampled]) / 2
+    return with_prototype(book, place, best[sampled])
 
 
 def delete(book: Codebook, examples: Examples, most: int) -> Codebook:
@@ -65,7 +65,7 @@ def fit(
     rng: np.random.Generator,
     start: Codebook | None = None,
 ) -> Codebook:
-    """Add, move and delete prototypes. Return the codebook with least regret; of equals, size."""
+    """Add, move and delete prototypes. Return the smallest codebook with the least regret."""
     book = best = delete(start or seed_codebook(examples), examples, most)
     costs, attention = regret(book, examples), np.ones(len(examples.inputs))
     least, updates = costs.sum(), min(_MOST_UPDATES, _UPDATES_PER_EXAMPLE * len(costs))

@@ -21,9 +21,8 @@ def rule_policy(task: TaskConfig, book: Codebook, conditions: list[str], episode
     width = max(map(len, conditions))
     codes = np.array([list(words.ljust(width).encode("ascii")) for words in conditions])
     arrays = book._asdict() | {"conditions": codes}
-    return Policy(
-        RULES, task, {k: array.astype(np.float32) for k, array in arrays.items()}, episodes
-    )
+    tensors = {name: array.astype(np.float32) for name, array in arrays.items()}
+    return Policy(RULES, task, tensors, episodes)
 
 
 def read_rules(policy: Policy) -> tuple[Codebook, list[str]]:
@@ -89,7 +88,7 @@ class RuleAgent(Agent):
         return self.matcher.action(state) if advised is None else advised
 
     def values(self, state: Singles) -> Singles:
-        """From 1 on one of an action's prototypes, through 0 at a border, to -1."""
+        """Return 1 on one of an action's prototypes, 0 at a border, and down to -1 beyond it."""
         book = self.matcher.book
         least = np.full(len(self._policy.task.actions), np.inf)
         np.minimum.at(least, book.actions, book.distances(self.matcher.features(state)[None])[0])
@@ -114,5 +113,5 @@ def greedy_agent(config: RunConfig, policy: Policy) -> Agent:
 
 
 def greedy_in_own_task(policy: Policy) -> Agent:
-    """The same, in the task that the policy was trained for."""
+    """Return a greedy agent for the task that the policy was trained for."""
     return greedy_agent(RunConfig.parse(policy.task_settings()), policy)

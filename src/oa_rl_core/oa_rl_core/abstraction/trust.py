@@ -1,4 +1,4 @@
-"""Whether the rules or the learner drives an episode of guided learning."""
+"""Choose whether the rules or the learner acts in an episode of guided learning."""
 
 import math
 from typing import NamedTuple
@@ -10,19 +10,19 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.learning.reuse import SOURCE, TARGET
 from oa_rl_core.streams import Stream, Streams, uniform
 
-_MEMORY = 20  # Episodes of each driver.
+_MEMORY = 20  # Each acting policy's score averages about this many episodes.
 _DECISIVE_LEAD = 0.05
 
 
 class Trust(NamedTuple):
     half_life: float
-    chance: float  # What knowing nothing scores. Rules that do no better are not worth following.
+    chance: float  # The score of an untrained policy. Rules that do no better are not followed.
     scores: Doubles  # How well the learner and the rules have lately done, from 0 to 1.
-    episodes: Integers  # That each has driven.
+    episodes: Integers  # How many episodes each has acted in.
 
 
 def build_trust(half_life: float, chance: float, best: float) -> Trust:
-    """Until they have driven, the rules are taken to score the `best` that can be hoped for."""
+    """Until the rules have acted, they are assumed to score `best`."""
     scores = np.zeros(2)
     scores[SOURCE] = best
     return Trust(float(half_life), float(chance), scores, np.zeros(2, np.int64))
@@ -30,7 +30,7 @@ def build_trust(half_life: float, chance: float, best: float) -> Trust:
 
 @compiled
 def rules_share(trust: Trust) -> float:
-    """It fades with time, so that the learner ends on its own; and at once if the rules trail."""
+    """Return the chance that the rules act. It fades with time, and drops if they fall behind."""
     age = (trust.episodes[SOURCE] + trust.episodes[TARGET]) / trust.half_life
     fading = 1 / (1 + age * age)
     lead = trust.scores[SOURCE] - max(trust.scores[TARGET], trust.chance)

@@ -32,13 +32,13 @@ _DIRECTION_EDGES = (0.5, 0.1, -0.1, -0.5)  # As shares of half the image.
 
 
 class _Clause(NamedTuple):
-    subject: str  # A sentence has one clause about each, at most.
+    subject: str  # A sentence has at most one clause about each subject.
     words: str
     holds: NDArray[np.bool_]  # In each state.
 
 
 def action_names(actions: WheelPowers) -> list[str]:
-    """By direction. Of those with one direction, all but the slowest are fast."""
+    """Name each action by its direction. All but the slowest in a direction are called fast."""
     turns = [int(np.sign(right - left)) for left, right in actions]
     speeds = [left + right for left, right in actions]
     names = []
@@ -110,7 +110,7 @@ def _describe(clauses: list[_Clause], fires: NDArray[np.bool_]) -> str:
 
 
 def conditions(task: TaskConfig, states: Singles, winners: Integers) -> list[str]:
-    """For each rule, such words as "goal slightly left, nothing within 1 m ahead"."""
+    """Describe when each rule fires, such as "goal slightly left, nothing within 1 m ahead"."""
     clauses = [
         *_goal_clauses(features_of(task, states)),
         *_laser_clauses(task, states),

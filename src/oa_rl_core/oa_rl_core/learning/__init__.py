@@ -1,1 +1,1 @@
-"""Agents: the contract, and Miriti's SARSA(lambda) with replay, transfer and reuse."""
+"""The agent contract, policy files, transfer and reuse, with a folder for each learner."""

@@ -26,7 +26,7 @@ _SWITCHES = ("transfer", "reuse")
 
 
 class AdaptiveAgent(Agent):
-    """Given a `source`, it begins at the transfer."""
+    """Learns a source task and then the target. Given a `source`, it begins at the transfer."""
 
     def __init__(
         self,
@@ -133,7 +133,7 @@ class AdaptiveAgent(Agent):
         if self._given_source:
             self._transfer(self._given_source, math.nan, math.nan)
             return
-        # The source task is driven in the target's, with a subset of its actions.
+        # The source task is played in the target's environment, with a subset of its actions.
         task = source_config(self._config)
         rows = map_actions(task.actions, self._config.actions)
         actions = [self._config.actions[row] for row in rows]

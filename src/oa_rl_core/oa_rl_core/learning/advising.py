@@ -22,7 +22,7 @@ from oa_rl_core.task.rules import Outcome
 
 
 class AdvisedAgent(Agent):
-    """A subclass decides who drives. The source may have other actions, sectors and strips."""
+    """A subclass chooses the acting policy. The source's actions and inputs may differ."""
 
     def __init__(self, config: RunConfig, learner: Agent, source: Policy | None) -> None:
         self._learner = learner
@@ -69,11 +69,11 @@ class AdvisedAgent(Agent):
 
     @abstractmethod
     def _changing_arrays(self) -> Snapshot:
-        """The subclass's own state between episodes."""
+        """Return the subclass's arrays that a checkpoint must hold."""
 
 
 class ReusingAgent(AdvisedAgent):
-    """The source drives greedily, in the episodes that the thesis's selection rule gives it."""
+    """The source acts greedily, in the episodes that the thesis's selection rule gives it."""
 
     def __init__(self, config: RunConfig, learner: Agent, source: Agent | None) -> None:
         super().__init__(config, learner, source.policy() if source else None)

@@ -41,7 +41,7 @@ class Agent(ABC):
 
     @abstractmethod
     def values(self, state: Singles) -> Singles:
-        """What each action is thought to be worth."""
+        """Return the estimated value of each action."""
 
     @abstractmethod
     def policy(self) -> Policy:
@@ -52,7 +52,7 @@ class Agent(ABC):
         return int(self.values(state).argmax()) if advised is None else advised
 
     def observe(self, reward: float, state: Singles) -> None:
-        """Take in what the last action led to."""
+        """Receive the reward and the state that followed the last action."""
 
     def end_episode(self, outcome: Outcome) -> None:
         """The last state observed has ended the episode."""
@@ -68,7 +68,7 @@ class Agent(ABC):
         """Go back to what `save` returned."""
 
     def reason(self, state: Singles) -> str:
-        """Why it acts as it does in that state, if it can say."""
+        """Explain its action in that state, or return an empty string."""
         return ""
 
     def play_compiled(self, task: CompiledTask, first: int, episodes: Episodes) -> None:
@@ -84,7 +84,7 @@ class Agent(ABC):
 
     @property
     def follows_source(self) -> bool:
-        """Whether a source policy drives the episode under way."""
+        """Whether a source policy is the acting policy in this episode."""
         return False
 
     @property
@@ -125,7 +125,7 @@ class _Greedy(Agent):
 
 
 def nest(prefix: str, snapshot: Snapshot) -> Snapshot:
-    """An inner agent's snapshot, under names that can stand beside those of its wrapper."""
+    """Prefix an inner agent's array names, so that they cannot clash with its wrapper's."""
     return {f"{prefix}.{name}": array for name, array in snapshot.items()}
 
 

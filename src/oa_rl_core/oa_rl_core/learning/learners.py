@@ -19,7 +19,7 @@ _SHIPPED = {
 
 
 def find_learner(name: str) -> type[Learner]:
-    """Only an installed package can add one, so that no name in a file makes code run."""
+    """Return the learner's class. Only installed packages add learners, so no file runs code."""
     points = {key: EntryPoint(key, value, ENTRY_POINTS) for key, value in _SHIPPED.items()}
     if name not in points:
         points |= {point.name.lower(): point for point in entry_points(group=ENTRY_POINTS)}
@@ -37,7 +37,7 @@ def find_learner(name: str) -> type[Learner]:
 
 
 def fine_tuning_config(config: RunConfig, policy_file: Path) -> RunConfig:
-    """The settings with which a policy's own learner goes on from it, gently."""
+    """Return the settings with which a policy's own learner fine-tunes it."""
     policy = load_policy(policy_file)
     if policy.kind == RULES:
         raise InputError("learn: rules do not learn on a robot; deploy the policy they came from")

@@ -38,7 +38,7 @@ class AgentController(Controller):
 
 
 class PythonLoop:
-    """Any agent on any simulator. A job is saved after each `chunk` of episodes at the soonest."""
+    """Plays any agent on any simulator, `chunk` episodes between chances to save a job."""
 
     def __init__(self, config: RunConfig, agent: Agent, simulator: Simulator | None = None) -> None:
         self._config, self._agent = config, agent

@@ -13,7 +13,7 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.files import MALFORMED, pack_arrays, read_arrays
 
 POLICY_FORMAT = 1
-RULES = "lvq"  # The one kind of policy that no learner makes.
+RULES = "lvq"  # The only kind of policy that no learner makes.
 POLICY_FILE = "policy.safetensors"
 
 
@@ -22,14 +22,14 @@ class Policy:
     kind: str
     task: TaskConfig
     tensors: dict[str, Singles]
-    episodes: int = 0  # That it was learned from, those of its sources included.
+    episodes: int = 0  # How many it was learned from, including those of its sources.
 
     @property
     def is_finite(self) -> bool:
         return all(np.isfinite(tensor).all() for tensor in self.tensors.values())
 
     def plus_episodes(self, episodes: int) -> "Policy":
-        """With the episodes of a source that helped to learn it."""
+        """Return a copy that also counts the episodes of a source."""
         return replace(self, episodes=self.episodes + episodes)
 
     def task_settings(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Policy reuse: whether the source or the target policy drives an episode."""
+"""Policy reuse: choose whether the source or the target policy acts in an episode."""
 
 import math
 from typing import Any, NamedTuple
@@ -15,8 +15,8 @@ TARGET, SOURCE = 0, 1
 
 
 class ReuseStatistics(NamedTuple):
-    is_on: NDArray[np.bool_]  # One value: whether the source may drive.
-    episodes: Integers  # Driven by the target and by the source.
+    is_on: NDArray[np.bool_]  # One value: whether the source may act.
+    episodes: Integers  # How many the target and the source have each acted in.
     goals: Integers
     is_boltzmann: bool
     temperature: float

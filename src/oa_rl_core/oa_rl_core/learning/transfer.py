@@ -47,7 +47,7 @@ def source_actions(config: RunConfig) -> WheelPowers:
 
 
 def source_config(config: RunConfig) -> RunConfig:
-    """The source task: fewer actions, learned with replay; by SARSA, for the thesis's length."""
+    """Return the source task's settings: fewer actions, learned with replay."""
     actions = source_actions(config)
     usual = 150 if config.learner == "qlambda" else 900 if len(actions) == 2 else 1500
     episodes = config.source_training.episodes or usual

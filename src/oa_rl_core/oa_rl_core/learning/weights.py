@@ -1,4 +1,4 @@
-"""Between torch's tensors and the arrays that policies and checkpoints hold."""
+"""Convert between torch's tensors and stored arrays, and copy weights for a transfer."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ def as_tensors(arrays: Mapping[str, Singles]) -> dict[str, torch.Tensor]:
 
 @contextmanager
 def refusing_wrong_shapes() -> Iterator[None]:
-    """Around the building of a network from a policy, whose arrays may be of any shape."""
+    """Raise an InputError if the block fails because a policy's arrays have the wrong shapes."""
     try:
         yield
     except (KeyError, TypeError, ValueError, RuntimeError):
@@ -33,9 +33,9 @@ def refusing_wrong_shapes() -> Iterator[None]:
 def copy_outputs(
     config: RunConfig, source: Policy, *pairs: tuple[torch.Tensor, torch.Tensor]
 ) -> None:
-    """Fill each of the target's tensors, a row for each action, from the source's beside it.
+    """Fill the first tensor of each pair (the target's) from the second (the source's).
 
-    The target's own rows stay where new actions are to be random.
+    Each has a row for each action. New actions keep their own rows if they are to be random.
     """
     settings = config.policy_transfer
     mapping = settings.mapping or map_actions(config.actions, source.task.actions)

@@ -12,7 +12,7 @@ _COLUMN_WIDTH = np.pi / (COLUMNS - 1)
 
 
 def _free_distances(cells: np.ndarray, centre: Doubles, angles: Doubles) -> Doubles:
-    """Along each ray, to the first block or wall."""
+    """Return the distance along each ray to the first block or wall, in cells."""
     solid = np.argwhere(np.pad(cells == "#", 1, constant_values=True)) - 1
     rays = np.column_stack([-np.sin(angles), np.cos(angles)])[:, None]
     with np.errstate(divide="ignore"):
@@ -36,7 +36,7 @@ def view(cells: np.ndarray, row: int, column: int, turns: int) -> Singles:
 
 
 def paint(seen: Singles, size: int = 84) -> Pixels:
-    """A view as a square picture."""
+    """Render a view as a square picture."""
     obstacles, goal = (part[np.arange(size) * COLUMNS // size] for part in np.split(seen, 2))
     height = np.linspace(1, -1, size)[:, None]
     picture = np.where(height[..., None] > 0, SKY_RGB, GROUND_RGB).repeat(size, axis=1)

@@ -38,8 +38,8 @@ class MazeEnv(gymnasium.Env[Singles, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
         super().reset(seed=seed)
-        drawn = self.np_random.integers(len(self.maze.poses))
-        self._pose, self._steps = int(drawn if self._start is None else self._start), 0
+        sampled = self.np_random.integers(len(self.maze.poses))
+        self._pose, self._steps = int(sampled if self._start is None else self._start), 0
         return self._view(), self._info()
 
     def step(self, action: int | np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:

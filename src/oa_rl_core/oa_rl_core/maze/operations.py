@@ -27,8 +27,8 @@ def _lost_views(maze: Maze, book: Codebook, arrives: NDArray[np.bool_]) -> Integ
     return maze.state_of[arrives & np.isinf(steps_to_goal(maze, book.decide(maze.views)))]
 
 
-def _mend(maze: Maze, book: Codebook, examples: Examples, arrives: NDArray[np.bool_]) -> Codebook:
-    """Put prototypes right on the wrong turns of lost starts, which training may never separate."""
+def _repair(maze: Maze, book: Codebook, examples: Examples, arrives: NDArray[np.bool_]) -> Codebook:
+    """Add prototypes at the wrong turns of failing starts, which training may never separate."""
     while len(book.actions) < _most_prototypes(maze):
         lost = _lost_views(maze, book, arrives)
         if not len(wrong := lost[regret(book, examples)[lost] > 0]):
@@ -53,8 +53,10 @@ def abstract_table(maze: Maze, actions: Integers, rng: np.random.Generator) -> C
         if not len(_lost_views(maze, book, arrives)):
             return book
         attempts.append(book)
-    mended = [_mend(maze, book, examples, arrives) for book in attempts]
-    return min(mended, key=lambda book: (len(_lost_views(maze, book, arrives)), len(book.actions)))
+    repaired = [_repair(maze, book, examples, arrives) for book in attempts]
+    return min(
+        repaired, key=lambda book: (len(_lost_views(maze, book, arrives)), len(book.actions))
+    )
 
 
 def common_rules(
@@ -67,12 +69,12 @@ def common_rules(
 
 
 def sharpened(rewards: Doubles) -> Doubles:
-    """The non-linear transform: small rewards come to nothing, and a full one stays whole."""
+    """The non-linear transform: it shrinks small rewards toward 0, and leaves 1 unchanged."""
     return np.asarray(rewards**8)
 
 
-def _wander(maze: Maze, actions: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
-    """One exploring episode's states and actions; none, unless it arrives."""
+def _explore(maze: Maze, actions: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:
+    """Return one exploring episode's states and actions, or empty arrays if it never arrives."""
     pose, taken = rng.integers(len(maze.poses)), []
     explores = rng.random(MAX_STEPS) < _ADAPTATION_EPSILON
     for other in np.where(explores, rng.integers(len(ACTIONS), size=MAX_STEPS), -1).tolist():
@@ -91,7 +93,7 @@ def adapt(
     transform: Callable[[Doubles], Doubles] | None,
     rng: np.random.Generator,
 ) -> Codebook:
-    """The rules drive, with some exploration, and go on learning from their own rewards.
+    """Let the rules act, with some exploration, and go on learning from their own rewards.
 
     A step's reward is the fewest steps that the agent has ever needed from that view, over the
     steps that it needed this time. It sets how strongly the step's action is taught.
@@ -99,7 +101,7 @@ def adapt(
     record = np.full(len(maze.views), np.inf)
     for first in range(0, episodes, _EPISODES_PER_LESSON):
         actions, count = book.decide(maze.views), min(_EPISODES_PER_LESSON, episodes - first)
-        walks = [_wander(maze, actions, rng) for _ in range(count)]
+        walks = [_explore(maze, actions, rng) for _ in range(count)]
         states, taken = map(np.concatenate, zip(*walks, strict=True))
         if not len(states):
             continue
@@ -108,7 +110,7 @@ def adapt(
         rewards = record[states] / needed
         weights = transform(rewards) if transform else rewards
         lesson = labelled(maze.views[states], taken, weights, len(ACTIONS))
-        # What it does now, faintly, so that one lesson does not erase the rules that it missed.
+        # Its current actions get a small weight, so that a lesson does not erase unvisited rules.
         habit = labelled(maze.views, actions, np.full(len(actions), _HABIT), len(ACTIONS))
         book = fit(joined(lesson, habit), _most_prototypes(maze), _LESSON_ROUNDS, rng, book)
     return book

@@ -41,7 +41,7 @@ class _Method(NamedTuple):
 
 @compiled
 def boltzmann(values: Doubles, temperature: float, streams: Streams) -> int:
-    """Draw an action in proportion to exp(value / temperature), by Gumbel's trick."""
+    """Sample an action in proportion to exp(value / temperature), by Gumbel's trick."""
     best, most = 0, -math.inf
     for action in range(len(values)):
         noise = -math.log(-math.log(uniform(streams, Stream.RANDOM_ACTION)))

@@ -20,7 +20,7 @@ def window_for(episodes: int) -> int:
 
 
 def plotted_episodes(episodes: int, points: int = 500) -> Integers:
-    """Evenly spread episode numbers, from the first whose average has enough behind it."""
+    """Return evenly spaced episode numbers, from the first with enough history to average."""
     first = max(1, window_for(episodes) // 3)
     return np.unique(np.linspace(first, episodes, points).round().astype(np.int64))
 
@@ -44,7 +44,7 @@ def _legend(axes: Axes) -> None:
 
 @as_svg
 def learning_curve(history: History, source_task: History | None, marks: dict[str, int]) -> Figure:
-    """A source task is drawn before episode 0, and `marks` are lines at episodes."""
+    """A source task is plotted before episode 0, and `marks` are lines at episodes."""
     figure, axes, at = _chart(history, "Success (%)")
     axes.plot(at, _curve(history.outcomes == Outcome.GOAL, at), color=GREEN, linewidth=2)
     if source_task:
@@ -78,11 +78,11 @@ def outcome_shares(history: History) -> Figure:
 def reuse_shares(history: History) -> Figure:
     figure, axes, at = _chart(history, "%")
     goals = history.outcomes == Outcome.GOAL
-    for name, drove, colour in (
+    for name, acted, colour in (
         ("target", ~history.by_source, BLUE),
         ("source", history.by_source, ORANGE),
     ):
-        axes.plot(at, _curve(goals, at, drove), color=colour, label=f"{name}'s success")
-        axes.plot(at, _curve(drove, at), "--", color=colour, label=f"{name}'s share")
+        axes.plot(at, _curve(goals, at, acted), color=colour, label=f"{name}'s success")
+        axes.plot(at, _curve(acted, at), "--", color=colour, label=f"{name}'s share")
     _legend(axes)
     return figure

@@ -65,7 +65,7 @@ def _draw_places(axes: Axes, task: TaskConfig, world: World) -> None:
 
 
 def draw_world(axes: Axes, task: TaskConfig, world: World) -> None:
-    """Draw one of the task's episode worlds, as far as it lies near the starts and the goal."""
+    """Plot the part of an episode's world that lies near the starts and the goal."""
     assert world.goal.at
     _draw_obstacles(axes, world)
     _draw_places(axes, task, world)
@@ -75,7 +75,7 @@ def draw_world(axes: Axes, task: TaskConfig, world: World) -> None:
 
 
 def world_figure(config: RunConfig) -> Figure:
-    """The whole world with its first episodes' places; or the first random worlds."""
+    """Plot the world with its first starts and goals, or else the first random worlds."""
     figure, world = Figure((9, 7), layout="constrained"), config.world
     figure.suptitle(world.name, parse_math=False)
     count = _EPISODES_PICTURED if world.changes else 1
@@ -114,7 +114,7 @@ def _panels(figure: Figure, numbers: list[int], world: World) -> list[tuple[Axes
 def paths_driven(
     config: RunConfig, paths: dict[int, Doubles], outcomes: Integers, episodes_before: int = 0
 ) -> Figure:
-    """The earlier of `paths` beside the later. `episodes_before` were played in a source task."""
+    """Plot early paths beside late ones. `episodes_before` were played in a source task."""
     figure = Figure((9, 4.9))
     figure.subplots_adjust(left=0.07, right=0.98, bottom=0.17, top=0.93, wspace=0.08)
     panels = _panels(figure, sorted(paths), config.world)

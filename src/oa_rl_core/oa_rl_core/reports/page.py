@@ -65,7 +65,7 @@ def as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:
 def write_parts(
     folder: Path, tables: Mapping[str, Sequence[Mapping[str, object]]], figures: dict[str, Markup]
 ) -> None:
-    """A page's tables as CSV, and its figures as SVG."""
+    """Write a page's tables as CSV, and its figures as SVG."""
     for name, rows in tables.items():
         if rows:
             write_rows(folder / f"{name}.csv", rows)

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Wedge
 
-from oa_rl_core.abstraction.driving import Drive
 from oa_rl_core.abstraction.features import NAMES_AFTER_SECTORS, features_of
+from oa_rl_core.abstraction.rollouts import Rollouts
 from oa_rl_core.abstraction.rules import RuleAgent
 from oa_rl_core.abstraction.wording import COVERAGE
 from oa_rl_core.arrays import Doubles, Singles
@@ -23,7 +23,7 @@ from oa_rl_core.worlds.sampler import episode_world
 
 _VIEW_METRES = 3.5
 _FIRINGS_SHOWN = 150
-_ARROW_METRES, _ARROW_RADIANS = 1.3, 1.7  # The action is drawn until it has covered either.
+_ARROW_METRES, _ARROW_RADIANS = 1.3, 1.7  # The action's arrow ends when it has covered either.
 
 
 def _upwards(forward: np.ndarray, left: np.ndarray) -> Doubles:
@@ -42,9 +42,8 @@ def _draw_senses(axes: Axes, task: TaskConfig, states: Singles) -> None:
     rims = 90 + strip_edges(task)
     for share, left, right in zip(strips.mean(axis=0), rims[:-1], rims[1:], strict=True):
         colour = (*np.divide(GOAL_RGB, 255), math.sqrt(share))
-        axes.add_patch(
-            Wedge((0, 0), _VIEW_METRES + 0.55, right, left, width=0.4, fc=colour, ec=GREY, lw=0.3)
-        )
+        outer = _VIEW_METRES + 0.55
+        axes.add_patch(Wedge((0, 0), outer, right, left, width=0.4, fc=colour, ec=GREY, lw=0.3))
     for metres in (1, 2, 3):
         axes.add_patch(Wedge((0, 0), metres, 0, 180, fill=False, color=GREY, lw=0.4))
         axes.text(metres, -0.1, f"{metres} m", ha="center", va="top", color=GREY, size=8)
@@ -98,31 +97,26 @@ def _relevance_figure(task: TaskConfig, relevances: Singles) -> Figure:
 
 
 def write_rules_page(
-    path: Path, agent: RuleAgent, driven: Drive, seed: int, sources: list[tuple[str, float]]
+    path: Path, agent: RuleAgent, rollouts: Rollouts, seed: int, sources: list[tuple[str, float]]
 ) -> None:
-    """`driven` are the rules' own episodes from `seed`; `sources` are names and success rates."""
+    """`rollouts` are the rules' episodes from `seed`; `sources` are names and success rates."""
     task, book = agent.policy().task, agent.matcher.book
-    winners = book.winners(features_of(task, driven.states))
+    winners = book.winners(features_of(task, rollouts.states))
     world = episode_world(task, seed, 0)
-    extent = np.quantile(driven.poses[:, :2], (0.005, 0.995), axis=0)
-    rules = [
-        {
-            "sentence": sentence,
-            "share_pct": 100 * fires.mean(),
-            "figure": _rule_figure(
-                task, world, action, driven.states[fires], driven.poses[fires], extent
-            ),
-        }
-        for rule, (sentence, action) in enumerate(zip(agent.sentences, book.actions, strict=True))
-        for fires in [winners == rule]
-    ]
+    extent = np.quantile(rollouts.poses[:, :2], (0.005, 0.995), axis=0)
+    rules = []
+    for rule, (sentence, action) in enumerate(zip(agent.sentences, book.actions, strict=True)):
+        fires = winners == rule
+        states, poses = rollouts.states[fires], rollouts.poses[fires]
+        figure = _rule_figure(task, world, action, states, poses, extent)
+        rules.append({"sentence": sentence, "share_pct": 100 * fires.mean(), "figure": figure})
     write_page(
         path,
         "rules.html.jinja",
         rules=rules,
         world=task.world,
-        episodes=len(driven.outcomes),
-        goal_pct=percent(driven.outcomes),
+        episodes=len(rollouts.outcomes),
+        goal_pct=percent(rollouts.outcomes),
         sources=sources,
         coverage_pct=100 * COVERAGE,
         relevances=_relevance_figure(task, book.relevances),

@@ -17,6 +17,7 @@ def write_report(folder: RunFolder) -> None:
     episodes_before = len(source_task.outcomes) if source_task else 0
     switches = read_rows(folder.switches) if folder.switches.exists() else []
     marks = {_SWITCH_LABELS[row["switch"]]: int(row["episode"]) for row in switches}
+    has_reuse = history.by_source.any() or config.reuses_source
     write_page(
         folder.report,
         "run.html.jinja",
@@ -29,9 +30,7 @@ def write_report(folder: RunFolder) -> None:
         learning_curve=learning_curve(history, source_task, marks),
         switches=switches,
         outcome_shares=outcome_shares(history),
-        reuse_shares=reuse_shares(history)
-        if history.by_source.any() or config.reuses_source
-        else None,
+        reuse_shares=reuse_shares(history) if has_reuse else None,
         paths=paths_driven(config, read_paths(folder), history.outcomes, episodes_before),
         candidates=read_rows(folder.source_candidates) if folder.source_candidates.exists() else [],
     )

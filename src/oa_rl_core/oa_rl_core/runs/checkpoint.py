@@ -22,7 +22,7 @@ class Checkpoint(NamedTuple):
 
 
 def settings_digest(folder: RunFolder) -> str:
-    """Of all that must not change under a run. Its length may."""
+    """Hash the settings that must not change during a run: all but its number of episodes."""
     settings = read_yaml(folder.config) | {"episodes": None}
     return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()
 
@@ -39,7 +39,7 @@ def write_checkpoint(folder: RunFolder, checkpoint: Checkpoint, digest: str) -> 
 
 
 def read_checkpoint(folder: RunFolder) -> Checkpoint | None:
-    """None for a run that was stopped before its first episode."""
+    """Return the last checkpoint, or None if the run stopped before its first episode."""
     path = folder.checkpoint
     if not path.exists():
         if folder.episodes.exists() or folder.policy.exists():

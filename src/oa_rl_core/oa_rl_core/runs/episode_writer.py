@@ -1,10 +1,10 @@
-"""Append episodes to a run's table, in a way that a checkpoint can take back."""
+"""Append episodes to a run's table, which a resumed run cuts back to its checkpoint."""
 
 import csv
 import itertools
 import logging
 import os
-from collections import defaultdict, deque
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -31,13 +31,12 @@ _NUMBERS = np.array(list(map(str, range(256))), object)  # Looking one up beats 
 
 
 class EpisodeWriter:
-    """It also keeps the first and the last paths."""
+    """Writes a row for each episode, and keeps the paths of the first and last episodes."""
 
     def __init__(self, table: Path) -> None:
         self._table = table
         self._written = self._bytes = 0
-        self._first_paths: list[tuple[int, Singles]] = []
-        self._last_paths: deque[tuple[int, Singles]] = deque(maxlen=PATHS_KEPT)
+        self._paths: dict[int, Singles] = {}  # Poses, by episode number.
 
     def write(self, episodes: Episodes) -> None:
         count, actions = len(episodes.steps), zip(episodes.actions, episodes.steps, strict=True)
@@ -64,40 +63,37 @@ class EpisodeWriter:
     def write_paths(self, table: Path) -> None:
         lines = [
             f"{episode},{step},{x:.3f},{y:.3f},{heading:.3f}\n"
-            for episode, poses in self._paths().items()
+            for episode, poses in self._paths.items()
             for step, (x, y, heading) in enumerate(poses.tolist())
         ]
         write_atomically(table, "".join(["episode,step,x,y,heading\n", *lines]).encode())
 
     def save(self) -> Snapshot:
-        """The rows that it counts are on the disk by the time this returns."""
+        """Flush the table to the disk, and return its size and the kept paths."""
         if self._bytes:
             with self._table.open("ab") as file:
                 os.fsync(file.fileno())
-        paths = self._paths()
         return {
             "sizes": np.array([self._written, self._bytes]),
-            "paths": np.array([(n, len(poses)) for n, poses in paths.items()], np.int64),
-            "poses": np.concatenate([np.zeros((0, 3), np.float32), *paths.values()]),
+            "paths": np.array([(n, len(poses)) for n, poses in self._paths.items()], np.int64),
+            "poses": np.concatenate([np.zeros((0, 3), np.float32), *self._paths.values()]),
         }
 
     def restore(self, snapshot: Snapshot) -> Integers:
         """Drop the rows written since the snapshot, and return the outcomes of the others."""
         self._written, self._bytes = snapshot["sizes"].tolist()
-        first = 0
+        poses = snapshot["poses"]
         for episode, length in snapshot["paths"].tolist():
-            path, first = (episode, snapshot["poses"][first : first + length]), first + length
-            self._first_paths += [path] if episode <= PATHS_KEPT else []
-            self._last_paths.append(path)
-        if self._bytes and not self._table.exists():
-            raise InputError(f"{self._table}: missing; put it back")
+            self._paths[episode], poses = poses[:length], poses[length:]
         if self._bytes:
+            if not self._table.exists():
+                raise InputError(f"{self._table}: missing; put it back")
             self._undo_edits()
         self._cut_back()
         return read_history(self._table).outcomes if self._bytes else np.zeros(0, np.int64)
 
     def _undo_edits(self) -> None:
-        """Someone may have sorted the table, added to it or saved it again. Theirs is kept."""
+        """If someone has edited the table, keep a copy of their version and restore ours."""
         is_intact, has_only_own_rows = self._inspect()
         if is_intact and has_only_own_rows:
             return
@@ -111,7 +107,7 @@ class EpisodeWriter:
             self._bytes = len(content)
 
     def _inspect(self) -> tuple[bool, bool]:
-        """Whether the snapshot's rows are as written; and any later ones, the last cut or not."""
+        """Return whether the checkpoint's rows are intact, and whether all rows are in sequence."""
         with self._table.open("rb") as file:
             has_heading, end = file.readline() == _HEADING, 0
             for number, line in enumerate(file, 1):
@@ -139,13 +135,9 @@ class EpisodeWriter:
         else:
             self._table.unlink(missing_ok=True)
 
-    def _paths(self) -> dict[int, Singles]:
-        return dict([*self._first_paths, *self._last_paths])
-
     def _keep_paths(self, episodes: Episodes) -> None:
-        def path(row: int) -> tuple[int, Singles]:
-            return self._written + row + 1, episodes.poses[row, : episodes.steps[row] + 1].copy()
-
-        rows = range(len(episodes.steps))
-        self._first_paths += map(path, rows[: PATHS_KEPT - len(self._first_paths)])
-        self._last_paths += map(path, rows[-PATHS_KEPT:])
+        rows, first = range(len(episodes.steps)), self._written + 1
+        for row in (*rows[: max(0, PATHS_KEPT - self._written)], *rows[-PATHS_KEPT:]):
+            self._paths[first + row] = episodes.poses[row, : episodes.steps[row] + 1].copy()
+        middle = range(PATHS_KEPT + 1, first + len(rows) - PATHS_KEPT)
+        self._paths = {n: poses for n, poses in self._paths.items() if n not in middle}

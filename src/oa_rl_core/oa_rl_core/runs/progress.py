@@ -60,7 +60,7 @@ class ProgressLines:
             self._say(f"episode {len(outcomes)}/{total or '?'}, {_success(outcomes)}, {left}")
 
     def close(self) -> None:
-        """Nothing is held."""
+        """Lines need no cleaning up."""
 
 
 class ProgressBar:

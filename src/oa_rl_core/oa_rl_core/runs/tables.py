@@ -52,7 +52,7 @@ def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
 
 @contextmanager
 def reading_table(path: Path) -> Iterator[Iterator[str]]:
-    """Its lines, as a spreadsheet may have saved them. A fault in the block becomes one line."""
+    """Yield a table's non-empty lines. A parsing error in the block becomes an InputError."""
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
             heading = next(lines := (line for line in file if line.strip(", \r\n")), "")
@@ -72,7 +72,7 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 
 def read_history(episodes_table: Path) -> History:
-    """Its rows and columns may be in any order."""
+    """Read a run's episodes table, whose rows and columns may be in any order."""
     with reading_table(episodes_table) as lines:
         names = next(csv.reader(lines))
         if missing := [name for name in _HISTORY_COLUMNS if name not in names]:

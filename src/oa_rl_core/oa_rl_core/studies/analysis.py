@@ -30,11 +30,8 @@ _MEASURES: dict[str, Callable[[Trial], float]] = {
 
 
 def _identity(experiment: Results) -> Row:
-    return {
-        "actions": experiment.actions,
-        "algorithm": experiment.config.algorithm,
-        "experiment": experiment.name,
-    }
+    algorithm = experiment.config.algorithm
+    return {"actions": experiment.actions, "algorithm": algorithm, "experiment": experiment.name}
 
 
 def summary_row(experiment: Results) -> Row:

@@ -36,12 +36,12 @@ def paired_trials(a: Results, b: Results) -> list[tuple[Trial, Trial]]:
     return [(a.trials[seed], b.trials[seed]) for seed in seeds]
 
 
-def facing_episodes(
+def matched_episodes(
     a: Trial, b: Trial, phase: Phase, plus_episodes: bool
 ) -> tuple[int, int] | None:
     """The episodes at which two trials have had equal experience, if both run that far.
 
-    Charged, a source's episodes count: after a source of 900, episode 100 faces episode 1,000.
+    Charged, a source's episodes count: after a source of 900, episode 100 matches episode 1,000.
     """
     costs = [trial.source_episodes if plus_episodes else 0 for trial in (a, b)]
     end = min(cost + len(trial.history.outcomes) for cost, trial in zip(costs, (a, b), strict=True))
@@ -63,13 +63,11 @@ def paired_columns(ours: np.ndarray, theirs: np.ndarray) -> Row:
 
 def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
     """Test whether a's success is above b's, at the given episodes of each pair of trials."""
-    successes = np.array(
-        [
-            [success_at(trial.history.outcomes, at) for trial, at in zip(pair, ats, strict=True)]
-            for pair, ats in zip(paired_trials(a, b), episodes, strict=True)
-        ]
-    )
-    ours, theirs = successes.T
+    successes = [
+        [success_at(trial.history.outcomes, at) for trial, at in zip(pair, ats, strict=True)]
+        for pair, ats in zip(paired_trials(a, b), episodes, strict=True)
+    ]
+    ours, theirs = np.array(successes).T
     episode_a, episode_b = np.mean(episodes, axis=0).round().astype(int).tolist()
     return {
         "a": a.name,
@@ -84,12 +82,11 @@ def compare_at(a: Results, b: Results, episodes: list[tuple[int, int]]) -> Row:
 
 
 def compare(a: Results, b: Results, phase: Phase, plus_episodes: bool) -> Row | None:
-    facing = [facing_episodes(*pair, phase, plus_episodes) for pair in paired_trials(a, b)]
-    if None in facing:
+    matched = [matched_episodes(*pair, phase, plus_episodes) for pair in paired_trials(a, b)]
+    if None in matched:
         return None
-    return {"phase": phase, "charged": plus_episodes} | compare_at(
-        a, b, [at for at in facing if at]
-    )
+    episodes = [at for at in matched if at]
+    return {"phase": phase, "charged": plus_episodes} | compare_at(a, b, episodes)
 
 
 def correct(rows: list[Row]) -> None:
@@ -129,11 +126,10 @@ def baseline_comparisons(results: list[Results]) -> list[Row]:
 
 
 def episodes_to(trial: Trial, threshold_pct: float) -> float:
-    """The first episode that ends a run of 100 with that success; infinite if there is none."""
+    """Return the first episode that ends 100 with that success rate, or infinity if none does."""
     goals = moving_sum(trial.history.outcomes == Outcome.GOAL, INITIAL_EPISODES)
-    reached = np.flatnonzero(
-        goals[INITIAL_EPISODES - 1 :] >= threshold_pct * INITIAL_EPISODES / 100
-    )
+    needed = threshold_pct * INITIAL_EPISODES / 100
+    reached = np.flatnonzero(goals[INITIAL_EPISODES - 1 :] >= needed)
     return float(reached[0] + INITIAL_EPISODES) if len(reached) else math.inf
 
 

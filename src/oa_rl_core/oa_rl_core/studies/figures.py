@@ -25,7 +25,7 @@ class MeanCurve(NamedTuple):
 
 
 def mean_curve(experiment: Results) -> MeanCurve:
-    """With the 95% t-interval over the scenarios."""
+    """Return the mean success curve, with the 95% t-interval over the scenarios."""
     goals = np.array([t.history.outcomes == Outcome.GOAL for t in experiment.trials.values()])
     episodes = goals.shape[1]
     at = plotted_episodes(episodes, points=200)
@@ -77,15 +77,8 @@ def published_figure(summary: list[Row]) -> Figure:
     panels = figure.subplots(1, 2, sharey=True)
     names = [f"{row['actions']} actions, {row['algorithm']}" for row in summary]
     for axes, phase in zip(panels, ("initial", "final"), strict=True):
-        ours, low, high, theirs = (
-            [row[column] for row in summary]
-            for column in (
-                f"{phase}_pct",
-                f"{phase}_low",
-                f"{phase}_high",
-                f"published_{phase}_pct",
-            )
-        )
+        columns = f"{phase}_pct", f"{phase}_low", f"{phase}_high", f"published_{phase}_pct"
+        ours, low, high, theirs = ([row[column] for row in summary] for column in columns)
         axes.hlines(names, low, high, color=PALETTE[4])
         label = "oa_rl" if np.isnan(low).all() else "oa_rl, with 95% interval"
         axes.plot(ours, names, "o", color=PALETTE[4], label=label)

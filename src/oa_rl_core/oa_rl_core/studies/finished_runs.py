@@ -76,7 +76,7 @@ def _differences(settings: list[dict[str, str]], configs: list[RunConfig]) -> li
 
 
 def read_experiments(paths: Sequence[str | Path]) -> list[Results]:
-    """In the order in which they are first met."""
+    """Group runs into experiments, in the order in which they are first given."""
     runs = [_read(folder) for path in paths for folder in _folders_in(user_path(path))]
     groups = _group(runs, with_source=False)
     if _repeat_in(groups):

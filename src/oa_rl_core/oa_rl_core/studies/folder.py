@@ -45,7 +45,7 @@ class StudyFolder:
         return self.check_settings({"experiments": experiments})
 
     def check_settings(self, settings: dict[str, Any]) -> bytes:
-        """The same, for a study of any kind."""
+        """Return the manifest for `settings`; refuse a folder that holds anything else."""
         content = {"format_version": STUDY_FORMAT, "code": fingerprint(), **settings}
         manifest = json.dumps(content).encode()
         if self.manifest.exists() and self.manifest.read_bytes() != manifest:

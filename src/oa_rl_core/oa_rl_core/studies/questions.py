@@ -11,7 +11,7 @@ from oa_rl_core.studies.comparisons import PHASES, Phase
 
 
 class Finding(NamedTuple):
-    """That `better` beats all of `worse` in one of `phases`; with no `worse`, that it declines."""
+    """A claim that `better` beats all of `worse` in a phase, or declines if `worse` is empty."""
 
     actions: int
     better: str

@@ -13,7 +13,7 @@ from oa_rl_core.studies.results import NEVER, Results
 
 
 def _label(experiment: Results, group: list[Results]) -> str:
-    """Its name, less what all of a figure's experiments share."""
+    """Return the experiment's name, without what all of a figure's experiments share."""
     changes = experiment.changes.items()
     own = {key: value for key, value in changes if any(e.changes.get(key) != value for e in group)}
     if set(own) == {"transfer"} or len(group) == 1:

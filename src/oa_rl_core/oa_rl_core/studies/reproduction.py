@@ -1,5 +1,6 @@
 """Set a study's results beside those that Miriti (2014) published."""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -81,20 +82,17 @@ def _verdict(findings: list[Row]) -> tuple[str, int | None]:
     if any(row["here"] is None for row in findings):
         return TOO_FEW, None
     agreeing = sum(row["in_thesis"] == row["here"] for row in findings)
-    # To agree only on what neither found is to reproduce nothing.
+    # Agreeing only on negative findings does not count as reproducing the thesis.
     if not any(row["in_thesis"] and row["here"] for row in findings):
         return "not reproduced", agreeing
     return "reproduced" if agreeing == len(findings) else "partly reproduced", agreeing
 
 
 def _judge(results: dict[Key, Results]) -> Tables:
-    evidence = {
-        finding: [
-            _tests_for(finding, p, results) for p in finding.phases[: 2 if finding.worse else 1]
-        ]
-        for findings in QUESTIONS.values()
-        for finding in findings
-    }
+    evidence: dict[Finding, list[list[Row]]] = {}
+    for finding in itertools.chain(*QUESTIONS.values()):
+        phases = finding.phases if finding.worse else finding.phases[:1]
+        evidence[finding] = [_tests_for(finding, phase, results) for phase in phases]
     tests = [row for phases in evidence.values() for rows in phases for row in rows]
     correct(tests)
 
@@ -119,31 +117,22 @@ def _judge(results: dict[Key, Results]) -> Tables:
             for finding in its_findings
         ]
         verdict, agreeing = _verdict(rows)
-        verdicts.append(
-            {"question": number, "text": question, "verdict": verdict}
-            | {"findings": len(rows), "agreeing": agreeing}
-        )
+        counts = {"findings": len(rows), "agreeing": agreeing}
+        verdicts.append({"question": number, "text": question, "verdict": verdict} | counts)
         findings += rows
     return {"verdicts": verdicts, "findings": findings, "finding_tests": tests}
 
 
 def _framework(trials: list[Row]) -> list[Row]:
     adaptive = [row for row in trials if row["algorithm"] == "adaptive"]
-    return [
-        {
-            "measure": name,
-            "here": float(np.mean([row[name] for row in adaptive])),
-            "published": value,
-        }
-        for name, value in _FRAMEWORK.items()
-        if adaptive
-    ]
+    if not adaptive:
+        return []
+    means = {name: float(np.mean([row[name] for row in adaptive])) for name in _FRAMEWORK}
+    return [{"measure": name, "here": means[name], "published": _FRAMEWORK[name]} for name in means]
 
 
 def add_reproduction(tables: Tables, results: list[Results]) -> Tables:
-    by_key = {
-        (experiment.actions, experiment.config.algorithm): experiment for experiment in results
-    }
+    by_key = {(result.actions, result.config.algorithm): result for result in results}
     retests = [_retest(table, by_key) for table in published_tables()]
     correct(retests)
     return tables | {

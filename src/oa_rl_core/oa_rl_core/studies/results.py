@@ -35,7 +35,7 @@ def read_trial(path: Path) -> Trial:
         with np.load(io.BytesIO(path.read_bytes())) as file:
             history = History(*(file[name] for name in History._fields))
             return Trial(history, *(file[name].item() for name in Trial._fields[1:]))
-    except Exception:  # Zip, zlib and NumPy each have their own ways to say so.
+    except Exception:  # Zip, zlib and NumPy each raise their own errors for a damaged file.
         raise damaged(path) from None
 
 

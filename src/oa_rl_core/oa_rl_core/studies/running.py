@@ -86,14 +86,12 @@ class StudyRun:
                 self._sources[index] = source
 
     def _run_trials(self, executor: Executor, open_simulator: OpenSimulator) -> None:
-        trials: dict[Path, Work] = {
-            self._folder.trial(index, seed): partial(
-                run_trial, config.model_copy(update={"seed": seed}), source, open_simulator
-            )
-            for index, (_, config, seeds, _) in enumerate(self._experiments)
-            for source in [self._sources[index]]
-            for seed in seeds
-        }
+        trials: dict[Path, Work] = {}
+        for index, (_, config, seeds, _) in enumerate(self._experiments):
+            for seed in seeds:
+                seeded = config.model_copy(update={"seed": seed})
+                work = partial(run_trial, seeded, self._sources[index], open_simulator)
+                trials[self._folder.trial(index, seed)] = work
         for file, (trial, policy) in run_missing(executor, trials, self._say):
             write_atomically(file.with_suffix(".safetensors"), policy.to_bytes())
             write_atomically(file, trial.to_bytes())

@@ -1,4 +1,4 @@
-"""The work that a worker does. It reads and writes no file, so a worker needs none of ours."""
+"""The trials that workers run. They touch no file, so a worker needs no shared disk."""
 
 import contextlib
 import threading

@@ -17,7 +17,7 @@ _GO_ON = "finished trials are kept, and the same command goes on from them"
 
 
 def _serve_parent() -> None:
-    """The parent decides when a worker stops; but a worker never outlives it."""
+    """Make this worker ignore Ctrl-C, which its parent handles, and exit when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:

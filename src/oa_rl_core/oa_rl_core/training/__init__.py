@@ -1,1 +1,1 @@
-"""The loops that put an agent in the task, for training and for evaluation."""
+"""Prepare a run, build its agent, and play its episodes as a job."""

@@ -42,7 +42,7 @@ class Job:
 
     @property
     def all_played(self) -> int:
-        """A source task's episodes included."""
+        """The number of episodes played, including those of a source task."""
         return self.played + len(self.source_outcomes)
 
     @property
@@ -60,13 +60,13 @@ class Job:
         self.agent.restore(snapshot)
 
     def record(self, episodes: Episodes) -> None:
-        """For a job that keeps more than the outcomes."""
+        """Store the episodes. Jobs that keep more than the outcomes override this."""
 
     def checkpoint(self) -> None:
-        """For a job that can be resumed. Call it between episodes only."""
+        """Save the job between episodes. Jobs that can be resumed override this."""
 
     def resume_from(self, outcomes: np.ndarray, source_outcomes: np.ndarray) -> None:
-        """Count episodes as played that the agent has been restored to."""
+        """Count as played the episodes that a restored agent has already learned from."""
         self.played, self.source_outcomes = len(outcomes), source_outcomes
         self._outcomes[: self.played] = outcomes
         self.in_source_task = self.agent.source_task_batch > 0
@@ -95,11 +95,11 @@ class Job:
             self._progress.close()
 
     def result(self) -> dict[str, Any]:
-        """The finished job's figures."""
+        """Return the finished job's measures."""
         return score(self.outcomes)
 
     def describe(self) -> list[str]:
-        """The same, for a person."""
+        """Return the result as lines of text."""
         return describe_score(self.result())
 
 
@@ -110,7 +110,7 @@ def play(job: Job, simulator: Simulator | None = None) -> None:
             return
         loop = fastest_loop(job.config, job.agent, simulator)
         while job.remaining:
-            # What an agent has learned from is always recorded, unless that means a long wait.
+            # Ctrl-C waits until the episodes are recorded, except on a slow simulator.
             with contextlib.nullcontext() if simulator else deferred_signals():
                 count = min(loop.chunk, job.agent.source_task_batch or job.remaining)
                 episodes = loop.play(count, job.all_played)

@@ -26,7 +26,7 @@ from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.training.agents import build_agent
 from oa_rl_core.training.job import Job
 
-_PLAYING_PER_SAVING = 50  # So checkpoints come as often as 2% of the time allows.
+_PLAYING_PER_SAVING = 50  # Checkpoints then take about 2% of the time.
 _LONGEST_GAP = 60.0  # Seconds.
 _SOURCE_DIGEST = "source_sha256"  # Optional in a checkpoint.
 
@@ -78,9 +78,8 @@ class TrainingJob(Job):
             if source := self.agent.learned_source:
                 if not self.config.source:
                     write_atomically(self.folder.source, source.to_bytes())
-                write_rows(
-                    self.folder.switches, [s._asdict() for s in self.agent.transfer_switches]
-                )
+                switches = [switch._asdict() for switch in self.agent.transfer_switches]
+                write_rows(self.folder.switches, switches)
             if self.played:
                 from oa_rl_core.reports.run_report import write_report  # noqa: PLC0415  Slow.
 
@@ -94,7 +93,7 @@ class TrainingJob(Job):
         return describe_run(self.result())
 
     def _write_policy(self) -> None:
-        """Untrained weights are not a policy, and nor are those that have diverged."""
+        """Write the policy, unless it is untrained or its weights have diverged."""
         if self.all_played and (policy := self.agent.policy()).is_finite:
             write_atomically(self.folder.policy, policy.to_bytes(), durable=True)
 

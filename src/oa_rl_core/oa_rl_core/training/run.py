@@ -55,7 +55,7 @@ def prepare_run(
 
 
 def prepare_to_resume(folder: RunFolder, say: Callable[[str], object] = print) -> tuple[int, int]:
-    """Return the episodes behind the last checkpoint: the task's own, and its source task's."""
+    """Return how many episodes the checkpoint holds of the task, and of its source task."""
     config = folder.read_config()
     find_learner(config.learner)
     with folder.lock(), stopping(folder, say):

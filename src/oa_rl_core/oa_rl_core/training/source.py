@@ -26,9 +26,8 @@ class Candidate(NamedTuple):
 def candidate_plans(config: RunConfig) -> list[tuple[RunConfig, int]]:
     """The arguments of `train_candidate` for each seed. All are scored from the same starts."""
     streams, template = seed_streams(config.seed), source_config(config)
-    scoring_seed, *seeds = (
-        below(streams, Stream.SOURCE_SEEDS, 2**31) for _ in range(1 + config.source_training.seeds)
-    )
+    count = 1 + config.source_training.seeds
+    scoring_seed, *seeds = (below(streams, Stream.SOURCE_SEEDS, 2**31) for _ in range(count))
     return [(template.with_changes(seed=seed), scoring_seed) for seed in seeds]
 
 

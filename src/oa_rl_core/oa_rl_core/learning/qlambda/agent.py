@@ -51,9 +51,8 @@ class QLambdaAgent(Learner):
         self._epsilon = build_schedule(settings.epsilon, config, self._source_episodes)
         self._rate = build_schedule(settings.rate, config, self._source_episodes)
         self._fitter = Fitter(config, network)
-        self._buffer = ReplayBuffer(
-            settings.capacity, 1 + len(settings.memory), config.perception.state_size
-        )
+        state_shape = 1 + len(settings.memory), config.perception.state_size
+        self._buffer = ReplayBuffer(settings.capacity, *state_shape)
         self._history = StateHistory(network.memory.numpy())
         self._episodes = 0
         self.abandon_episode()
@@ -76,9 +75,8 @@ class QLambdaAgent(Learner):
         return values_of(self._fitter.network, self._history.after(state))
 
     def act(self, state: Singles, advised: int | None = None) -> int:
-        explores = uniform(self._streams, Stream.EXPLORE) < rate_after(
-            self._epsilon, self._episodes
-        )
+        epsilon = rate_after(self._epsilon, self._episodes)
+        explores = uniform(self._streams, Stream.EXPLORE) < epsilon
         if advised is None and explores:
             advised = below(self._streams, Stream.RANDOM_ACTION, len(self.config.actions))
         self._action = super().act(state, advised)
@@ -86,14 +84,13 @@ class QLambdaAgent(Learner):
         return self._action
 
     def observe(self, reward: float, state: Singles) -> None:
-        self._under_way.append(
-            [self._seen, self._action, reward, self._history.after(state), CONTINUES]
-        )
+        next_rows = self._history.after(state)
+        self._transitions.append([self._seen, self._action, reward, next_rows, CONTINUES])
 
     def end_episode(self, outcome: Outcome) -> None:
-        if not self._under_way:
+        if not self._transitions:
             return
-        episode = Transitions._make(map(np.array, zip(*self._under_way, strict=True)))
+        episode = Transitions._make(map(np.array, zip(*self._transitions, strict=True)))
         episode.endings[-1] = TRUNCATED if outcome == Outcome.TIMEOUT else TERMINAL
         self._buffer.add(episode)
         random = np.random.default_rng(below(self._streams, Stream.REPLAY_CHOICE, 2**53))
@@ -105,7 +102,7 @@ class QLambdaAgent(Learner):
         self.abandon_episode()
 
     def abandon_episode(self) -> None:
-        self._under_way: list[list[object]] = []
+        self._transitions: list[list[object]] = []
         self._history.clear()
 
     def policy(self) -> Policy:

@@ -17,7 +17,7 @@ from oa_rl_core.learning.weights import as_arrays, as_tensors
 
 
 class Mirror:
-    """It changes nothing where the robot, or its table of actions, is lopsided."""
+    """Swaps left and right in transitions, unless the robot or its actions are asymmetric."""
 
     def __init__(self, task: TaskConfig) -> None:
         actions, outline = task.actions, set(task.robot.outline)
@@ -56,22 +56,24 @@ _FIRST_AVERAGED = 4  # Rounds. The average begins as a short one, and lengthens.
 
 
 class Fitter:
-    """`average` trails `network`. Being steadier, it gives the returns and is the policy."""
+    """Trains `network`. Its steadier moving `average` gives the returns and is the policy."""
 
     def __init__(self, config: RunConfig, network: NearnessNetwork) -> None:
         self._settings, self._mirror = config.qlambda, Mirror(config)
         rewards = config.rules.rewards
-        # No return can pass this; an estimate that does would feed on itself.
-        self._most = max(rewards.goal, rewards.collision, rewards.step / (1 - self._settings.gamma))
+        # No return can exceed this. Estimates are clamped to it, or they could diverge.
+        self._max_return = max(
+            rewards.goal, rewards.collision, rewards.step / (1 - self._settings.gamma)
+        )
         top_speed = max(abs(config.robot.velocity(*powers)[0]) for powers in config.actions)
         most_progress = self._settings.progress * top_speed * config.rules.decision_period
-        self._most += most_progress / (1 - self._settings.gamma)
+        self._max_return += most_progress / (1 - self._settings.gamma)
         self.network, self.average = network, copy.deepcopy(network).requires_grad_(False)
         self._optimiser = torch.optim.Adam(network.parameters(), fused=True)
         self.updates = 0
 
     def fit(self, buffer: ReplayBuffer, rate: float, random: np.random.Generator) -> None:
-        """One round: draw decisions, work out their returns afresh, and descend toward them."""
+        """Sample decisions, recompute their returns, and take gradient steps toward them."""
         settings = self._settings
         count = settings.updates * settings.batch
         runs = -(-count // _RUN_LENGTH)
@@ -105,9 +107,8 @@ class Fitter:
 
     def _targets(self, steps: Transitions, inputs: Tensor, actions: Tensor) -> Tensor:
         settings, values = self._settings, self.average.from_inputs(inputs)
-        next_values = (
-            self.average(torch.from_numpy(steps.next_states)).amax(1).clamp(max=self._most)
-        )
+        next_states = torch.from_numpy(steps.next_states)
+        next_values = self.average(next_states).amax(1).clamp(max=self._max_return)
         returns = torch.empty(len(next_values))
         fill_returns(
             steps, next_values.numpy(), settings.gamma, settings.trace_decay, returns.numpy()

@@ -21,7 +21,7 @@ class StateHistory:
         self._rows: Singles | None = None
 
     def after(self, state: Singles) -> Singles:
-        """The rows that `state` would make: itself, and then one average for each decay."""
+        """Return `state` and its moving average for each decay, without recording it."""
         if len(self._decays) == 1:
             return np.array(state, np.float32, ndmin=2)
         earlier = state if self._rows is None else self._rows
@@ -70,7 +70,7 @@ class NearnessNetwork(nn.Module):
         return torch.where(self._is_sector, scaled.exp(), scaled).flatten(-2)
 
     def from_inputs(self, inputs: Tensor) -> Tensor:
-        # Calling a module costs as much as its sums do for one state, so `forward` is called.
+        # Calling `forward` skips torch's hooks, which cost as much as one state's arithmetic.
         hidden = self.first_norm.forward(self.first.forward(inputs)).relu()
         return self.output.forward(self.second_norm.forward(self.second.forward(hidden)).relu())
 

@@ -23,15 +23,15 @@ class Transitions(NamedTuple):
 
 class ReplayBuffer:
     def __init__(self, capacity: int, *state_shape: int) -> None:
-        def column(kind: type, *shape: int) -> np.ndarray:
-            return np.zeros((capacity, *shape), kind)
-
-        states, next_states = column(np.float32, *state_shape), column(np.float32, *state_shape)
         self._ring = Transitions(
-            states, column(np.int64), column(np.float32), next_states, column(np.int8)
+            states=np.zeros((capacity, *state_shape), np.float32),
+            actions=np.zeros(capacity, np.int64),
+            rewards=np.zeros(capacity, np.float32),
+            next_states=np.zeros((capacity, *state_shape), np.float32),
+            endings=np.zeros(capacity, np.int8),
         )
         self._capacity = capacity
-        self.added = 0  # Ever.
+        self.added = 0  # The total ever added, including those since overwritten.
 
     def __len__(self) -> int:
         return min(self.added, self._capacity)

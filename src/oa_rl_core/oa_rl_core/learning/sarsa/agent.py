@@ -1,4 +1,4 @@
-"""Miriti's agent behind the agent contract."""
+"""Miriti's SARSA(lambda) agent, which wraps the compiled steps in the `Learner` contract."""
 
 from typing import Any
 
@@ -13,10 +13,10 @@ from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.reuse import SOURCE, ReuseStatistics, build_reuse
 from oa_rl_core.learning.sarsa import decisions
+from oa_rl_core.learning.sarsa.kernels import TracedNetwork
 from oa_rl_core.learning.sarsa.lessons import AdviceBuffer, teach
 from oa_rl_core.learning.sarsa.network import KIND, QNetwork
 from oa_rl_core.learning.sarsa.replay import CURRENT, build_memory
-from oa_rl_core.learning.sarsa.update import TracedNetwork
 from oa_rl_core.learning.schedule import Schedule, build_schedule
 from oa_rl_core.learning.transfer import check_same
 from oa_rl_core.learning.weights import as_arrays, copy_outputs

@@ -7,7 +7,13 @@ import numpy as np
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.jit import compiled
 from oa_rl_core.learning.reuse import SOURCE, ReuseStatistics, choose_acting_policy, count_episode
-from oa_rl_core.learning.sarsa.forward import Network, activate, greedy_action, q_value
+from oa_rl_core.learning.sarsa.kernels import (
+    Network,
+    TracedNetwork,
+    activate,
+    greedy_action,
+    q_value,
+)
 from oa_rl_core.learning.sarsa.replay import (
     CURRENT,
     Memory,
@@ -16,7 +22,6 @@ from oa_rl_core.learning.sarsa.replay import (
     store_episode,
     write_step,
 )
-from oa_rl_core.learning.sarsa.update import TracedNetwork
 from oa_rl_core.learning.schedule import Schedule, rate_after
 from oa_rl_core.streams import Stream, Streams, below, uniform
 from oa_rl_core.task.compiled_step import CompiledTask, begin_episode, take_action
@@ -56,7 +61,7 @@ def _epsilon_greedy(sarsa: SarsaState, network: Network) -> int:
 
 @compiled
 def act(sarsa: SarsaState, state: Singles, advised: int = UNADVISED) -> int:
-    """Choose an action, and then learn from the step before it, whose a' this is."""
+    """Choose an action, and use it as a' to learn from the previous step."""
     memory, network = sarsa.memory, sarsa.learner.network
     step = memory.lengths[CURRENT]
     if step == 0:

@@ -1,7 +1,7 @@
 """Teach the thesis's network to prefer the rules' actions.
 
-SARSA(lambda) learns what the actions that it takes are worth, and nothing of the others. So being
-driven well does not make it drive well: it must also be told which actions were passed over.
+SARSA(lambda) learns only the values of the actions that it takes. Following good advice is
+therefore not enough: it must also learn that the other actions are worse.
 """
 
 from typing import NamedTuple
@@ -11,13 +11,12 @@ import numpy as np
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.jit import compiled
 from oa_rl_core.learning.sarsa.decisions import SarsaState
-from oa_rl_core.learning.sarsa.forward import activate, q_value
-from oa_rl_core.learning.sarsa.update import TracedNetwork, update
+from oa_rl_core.learning.sarsa.kernels import TracedNetwork, activate, q_value, update
 from oa_rl_core.learning.schedule import rate_after
 from oa_rl_core.streams import Stream, Streams, below
 
 _CAPACITY = 4000
-_MARGIN = 0.5  # By which the advised action's value is to lead.
+_MARGIN = 0.5  # The advised action's value is trained to lead the others by this much.
 
 
 class AdviceBuffer(NamedTuple):
@@ -25,7 +24,7 @@ class AdviceBuffer(NamedTuple):
 
     states: Singles
     advice: Integers
-    written: Integers  # One value: how many ever were.
+    written: Integers  # One value: how many rows have ever been written.
 
     def write(self, state: Singles, advice: int) -> None:
         row = self.written[0] % _CAPACITY
@@ -61,11 +60,9 @@ def _teach_one(learner: TracedNetwork, state: Singles, advised: int, alpha: floa
 
 @compiled
 def teach(sarsa: SarsaState, advice_buffer: AdviceBuffer, lessons: int, streams: Streams) -> None:
-    """Between episodes, at states drawn from a notebook that is not empty."""
-    alpha, rows = (
-        rate_after(sarsa.alpha, sarsa.episodes[0]),
-        min(advice_buffer.written[0], _CAPACITY),
-    )
+    """Train on states sampled from the buffer, which must not be empty. Call between episodes."""
+    alpha = rate_after(sarsa.alpha, sarsa.episodes[0])
+    rows = min(advice_buffer.written[0], _CAPACITY)
     for _ in range(lessons):
         row = below(streams, Stream.REPLAY_CHOICE, rows)
         _teach_one(sarsa.learner, advice_buffer.states[row], advice_buffer.advice[row], alpha)

@@ -9,7 +9,7 @@ from oa_rl_core.config.task import Perception
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.learning.resizing import state_map
-from oa_rl_core.learning.sarsa.forward import Layers, Network
+from oa_rl_core.learning.sarsa.kernels import Layers, Network
 from oa_rl_core.learning.weights import as_tensors, refusing_wrong_shapes
 from oa_rl_core.streams import Stream, Streams, uniform
 
@@ -50,13 +50,12 @@ class QNetwork(nn.Module):
         return network
 
     def randomise(self, streams: Streams) -> None:
-        """Draw every weight uniformly from (-1, 1)."""
-        self._theta.numpy()[:] = [
-            2 * uniform(streams, Stream.WEIGHTS) - 1 for _ in range(len(self._theta))
-        ]
+        """Sample every weight uniformly from (-1, 1)."""
+        weights = self._theta.numpy()
+        weights[:] = [2 * uniform(streams, Stream.WEIGHTS) - 1 for _ in weights]
 
     def view(self) -> Network:
-        """The same memory, for compiled code to read and update in place."""
+        """Return views of the weights, for compiled code to read and update in place."""
         hidden = np.zeros(len(self.hidden_bias), np.float32)
         return Network(self._split(self._theta.numpy()), np.float32(self.gain.item()), hidden)
 

@@ -7,8 +7,7 @@ import numpy as np
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.jit import compiled
-from oa_rl_core.learning.sarsa.forward import activate, q_value
-from oa_rl_core.learning.sarsa.update import TracedNetwork, update
+from oa_rl_core.learning.sarsa.kernels import TracedNetwork, activate, q_value, update
 from oa_rl_core.streams import Stream, Streams, below
 
 CURRENT = 0  # The slot of the episode under way. Stored episodes follow it.
@@ -95,6 +94,6 @@ def replay(
     for index in range(len(order)):
         order[index] = 1 + index
     for index in range(min(memory.replayed, len(order))):
-        drawn = index + below(streams, Stream.REPLAY_CHOICE, len(order) - index)
-        order[index], order[drawn] = order[drawn], order[index]
+        sampled = index + below(streams, Stream.REPLAY_CHOICE, len(order) - index)
+        order[index], order[sampled] = order[sampled], order[index]
         replay_episode(learner, memory, order[index], alpha)

@@ -6,7 +6,7 @@ import numpy as np
 
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.study import AbstractionStudy
-from oa_rl_core.studies.abstraction.running import Scenarios
+from oa_rl_core.studies.abstraction.trials import Scenarios
 from oa_rl_core.studies.analysis import Tables
 from oa_rl_core.studies.comparisons import Row, correct, paired_columns
 from oa_rl_core.studies.statistics import FEWEST_SCENARIOS, bootstrap_interval
@@ -15,7 +15,7 @@ Samples = dict[str, Doubles]  # By "task.measure": a value for each scenario.
 
 
 class Question(NamedTuple):
-    """Whether the measure `a` is above the measure `b`."""
+    """Asks whether the measure `a` is above the measure `b`."""
 
     text: str
     task: str
@@ -92,16 +92,9 @@ def _comparison(question: Question, samples: Samples) -> Row:
 
 def _summary_row(name: str, values: Doubles) -> Row:
     (task, measure), (low, high) = name.split("."), bootstrap_interval(values)
-    return {
-        "task": task,
-        "measure": measure,
-        "mean": float(values.mean()),
-        "low": low,
-        "high": high,
-        "least": float(values.min()),
-        "most": float(values.max()),
-        "scenarios": len(values),
-    }
+    mean = {"mean": float(values.mean()), "low": low, "high": high}
+    spread = {"least": float(values.min()), "most": float(values.max())}
+    return {"task": task, "measure": measure, **mean, **spread, "scenarios": len(values)}
 
 
 def analyse_abstraction(study: AbstractionStudy, scenarios: Scenarios) -> Tables:

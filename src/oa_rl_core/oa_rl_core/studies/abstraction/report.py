@@ -11,8 +11,7 @@ from oa_rl_core.config.study import AbstractionStudy
 from oa_rl_core.config.world import GOAL_RGB, GROUND_RGB, OBSTACLE_RGB
 from oa_rl_core.maze.layouts import LAYOUTS, build_maze
 from oa_rl_core.reports.page import as_svg, write_page, write_parts
-from oa_rl_core.studies.abstraction.running import Scenarios
-from oa_rl_core.studies.abstraction.trials import SCORING_EPISODES, Scenario
+from oa_rl_core.studies.abstraction.trials import SCORING_EPISODES, Scenario, Scenarios
 from oa_rl_core.studies.analysis import Tables, too_few_note
 from oa_rl_core.studies.figures import MeanCurve, curves_figure, mean_of
 

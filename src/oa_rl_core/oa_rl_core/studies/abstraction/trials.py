@@ -1,27 +1,36 @@
-"""One scenario on the Pioneer, and one in the mazes. As other trials, they touch no file."""
+"""The abstraction study's trials, which touch no file, and the run that stores their results."""
 
 import collections
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from oa_rl_core.abstraction.codebook import Codebook
 from oa_rl_core.abstraction.distillation import abstract
-from oa_rl_core.abstraction.driving import goal_pct
+from oa_rl_core.abstraction.rollouts import goal_pct
 from oa_rl_core.arrays import Doubles, Integers
 from oa_rl_core.config.abstraction import MazeStudySettings
 from oa_rl_core.config.study import AbstractionStudy
+from oa_rl_core.errors import naming
+from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.maze.layouts import ACTIONS, LAYOUTS, Maze, build_maze, steps_to_goal
 from oa_rl_core.maze.operations import abstract_table, adapt, common_rules, sharpened
 from oa_rl_core.maze.table import learn_table
 from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, moving_percent, moving_sum
 from oa_rl_core.studies.comparisons import episodes_to
-from oa_rl_core.studies.results import Trial
+from oa_rl_core.studies.folder import StudyFolder
+from oa_rl_core.studies.results import Trial, damaged
+from oa_rl_core.studies.running import Work, run_missing
 from oa_rl_core.studies.trials import OpenSimulator, run_trial
 from oa_rl_core.task.rules import Outcome, percent
+from oa_rl_core.training.agents import build_agent
 
 SCORING_EPISODES = 1000
 _MAZE_CURVE_EPISODES, _MAZE_WINDOW = 200, 10
@@ -47,7 +56,7 @@ def misleading(rules: Policy) -> Policy:
 
 
 def _own_episodes_to(trial: Trial, threshold_pct: float) -> float:
-    """The episode by which those that the learner drove itself reach the threshold."""
+    """Return the episode at which the learner's own episodes reach the threshold."""
     own = np.flatnonzero(~trial.history.by_source)
     history = trial.history._replace(outcomes=trial.history.outcomes[own])
     count = episodes_to(trial._replace(history=history), threshold_pct)
@@ -58,7 +67,7 @@ def pioneer_trial(study: AbstractionStudy, seed: int, open_simulator: OpenSimula
     _, network = run_trial(study.source.with_changes(seed=seed), None, open_simulator)
     rules = abstract([network], study.target.abstraction, seed)
     bad_rules = misleading(rules)
-    fresh_seed = seed ^ 1 << 62  # Of episodes that nothing was learned from.
+    fresh_seed = seed ^ 1 << 62  # It gives episodes that nothing was learned from.
     result = Scenario(
         measures={
             "prototypes": len(rules.tensors["actions"]),
@@ -103,7 +112,7 @@ def _smoothed(steps: Integers) -> Doubles:
 def _guidance_arms(
     singles: list[Integers], common: Integers
 ) -> Iterator[tuple[str, Integers | None, str]]:
-    """A name, the advice, and how the table selects."""
+    """Yield each arm's name, its advice, and its rule for selecting actions."""
     yield "scratch", None, "epsilon_greedy"
     yield "boltzmann_scratch", None, "boltzmann"
     yield "common", common, "epsilon_greedy"
@@ -137,9 +146,8 @@ def maze_trial(settings: MazeStudySettings, seed: int) -> Scenario:
             curves[arm].append(_smoothed(learning.steps[:_MAZE_CURVE_EPISODES]))
             samples[f"{arm}_steps"].append(learning.steps[: settings.early_episodes].mean())
             samples[f"{arm}_final_pct"].append(_arrival_pct(maze, learning.actions))
-            samples[f"{arm}_last_share_pct"].append(
-                100 * learning.by_rules[-FINAL_EPISODES:].mean()
-            )
+            last_share = learning.by_rules[-FINAL_EPISODES:].mean()
+            samples[f"{arm}_last_share_pct"].append(100 * last_share)
         alone = [_arrival_pct(maze, advice) for advice in singles]
         samples["single_pct"] += alone
         samples["better_single_pct"].append(max(alone))
@@ -154,3 +162,48 @@ def maze_trial(settings: MazeStudySettings, seed: int) -> Scenario:
         measures=means | {"starts_lost": lost, "prototypes_pct": largest_pct},
         curves={arm: np.mean(steps, axis=0).round(1).tolist() for arm, steps in curves.items()},
     )
+
+
+Scenarios = dict[str, dict[int, Scenario]]  # By task, and then by seed.
+
+
+class AbstractionRun:
+    """Checks the study when made, and writes nothing until `complete`."""
+
+    def __init__(
+        self, study: AbstractionStudy, folder: StudyFolder, say: Callable[[str], object]
+    ) -> None:
+        self._study, self._folder, self._say = study, folder, say
+        with naming("pioneer"):
+            untrained = build_agent(study.source).policy()
+            build_agent(study.target.with_changes(transfer="abstract"), untrained)
+        parts = {"source": study.source, "target": study.target, "maze": study.maze}
+        settings = {name: part.model_dump(mode="json") for name, part in parts.items()}
+        self._manifest = folder.check_settings(settings | {"threshold_pct": study.threshold_pct})
+
+    def complete(
+        self, workers: AbstractContextManager[Executor], open_simulator: OpenSimulator
+    ) -> Scenarios:
+        study, trials = self._study, dict[Path, Work]()
+        for seed in study.scenarios:
+            on_pioneer = partial(pioneer_trial, study, seed, open_simulator)
+            trials[self._file("pioneer", seed)] = on_pioneer
+            trials[self._file("maze", seed)] = partial(maze_trial, study.maze, seed)
+        with workers as executor:
+            self._folder.create(self._manifest)
+            for file, scenario in run_missing(executor, trials, self._say):
+                write_atomically(file, scenario.model_dump_json().encode())
+        return {
+            task: {seed: _read(self._file(task, seed)) for seed in study.scenarios}
+            for task in ("pioneer", "maze")
+        }
+
+    def _file(self, task: str, seed: int) -> Path:
+        return self._folder.path / "trials" / task / f"{seed}.json"
+
+
+def _read(file: Path) -> Scenario:
+    try:
+        return Scenario.model_validate_json(file.read_bytes())
+    except ValidationError:
+        raise damaged(file) from None

@@ -1,4 +1,4 @@
-"""Drive on the embedded simulator, and keep every state met."""
+"""Play episodes on the embedded simulator, and keep every state visited."""
 
 from typing import NamedTuple
 
@@ -18,15 +18,15 @@ from oa_rl_core.task.environment import OaRlEnv
 from oa_rl_core.task.rules import percent
 
 
-class Drive(NamedTuple):
-    outcomes: Integers  # Of each episode. The others have a row for each decision.
+class Rollouts(NamedTuple):
+    outcomes: Integers  # One for each episode. The other fields have a row for each decision.
     states: Singles
     poses: Doubles
-    endings: Integers  # How the decision's episode ended,
-    steps_left: Integers  # and after how many more.
+    endings: Integers  # The outcome of the decision's episode.
+    steps_left: Integers  # The decisions left in that episode, this one included.
 
 
-def drive(tasks: list[TaskConfig], agent: Agent, episodes: int, seed: int) -> Drive:
+def roll_out(tasks: list[TaskConfig], agent: Agent, episodes: int, seed: int) -> Rollouts:
     """In each task, play the episodes that an evaluation with that seed would."""
     played = []
     for task in tasks:
@@ -39,7 +39,7 @@ def drive(tasks: list[TaskConfig], agent: Agent, episodes: int, seed: int) -> Dr
     states, poses = zip(*(step[:2] for steps in played for step in steps[:-1]), strict=True)
     steps_left = np.repeat(np.cumsum(lengths), lengths) - np.arange(len(states))
     endings = np.repeat(outcomes, lengths)
-    return Drive(outcomes, np.array(states), np.array(poses), endings, steps_left)
+    return Rollouts(outcomes, np.array(states), np.array(poses), endings, steps_left)
 
 
 def goal_pct(policy: Policy, episodes: int, seed: int) -> float:
