@@ -45,7 +45,7 @@ def to_world(frame: Frame, x: float, y: float) -> tuple[float, float]:
     return frame.x + frame.cos * x - frame.sin * y, frame.y + frame.sin * x + frame.cos * y
 
 
-ROUGHNESS = 0.004  # The largest error of `rough_bearing`, in radians.
+BEARING_ERROR = 0.004  # The largest error of `rough_bearing`, in radians.
 
 
 @compiled

@@ -15,7 +15,7 @@ from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.interface import Episode, Pacer, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
-from oa_rl_core.task.physics import EpisodeSetup, gate_would_stop, obey
+from oa_rl_core.task.physics import EpisodeSetup, apply_command, gate_would_stop
 from oa_rl_core.worlds.sampler import EpisodeSampler, obstacle_poses
 from oa_rl_gazebo.bindings import Bindings, load_gazebo
 from oa_rl_gazebo.inbox import Inbox
@@ -162,7 +162,7 @@ class GazeboSimulator:
             self._model.set_world_pose_cmd(ecm, pose)
         elif self._setup.physics.stopping.is_on and any(self._command):
             self._gate_stopped |= self._gate_would_stop()
-        velocity = obey(self._setup.physics, self._setup.robot, self._command)
+        velocity = apply_command(self._setup.physics, self._setup.robot, self._command)
         rates = self._robot.wheel_rates(*velocity)
         for joint, rate in zip(self._joints, rates, strict=True):
             joint.set_velocity(ecm, [rate])

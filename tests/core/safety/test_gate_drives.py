@@ -9,7 +9,7 @@ import pytest
 from gate_drives import ROBOT, TICK, Drive, Hardware, room, scene_of
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.task.physics import build_physics, build_robot_state, gate_would_stop, obey
+from oa_rl_core.task.physics import apply_command, build_physics, build_robot_state, gate_would_stop
 
 DRIVES = int(os.environ.get("OA_RL_GATE_DRIVES", "96"))
 RATES = (5, 10, 40)
@@ -161,7 +161,7 @@ def test_training_stops_no_later_than_the_gate_with_a_10_hz_laser():
             if gate_would_stop(physics, robot, drive.pose, command):
                 stops += 1
                 break
-            obey(physics, robot, command)
+            apply_command(physics, robot, command)
             drive.tick()
             if drive.gate.stopped_by:
                 too_late.append((number, drive.gate.stopped_by.cause))

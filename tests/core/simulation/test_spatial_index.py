@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import ROUGHNESS, Pose, rough_bearing
+from oa_rl_core.geometry import BEARING_ERROR, Pose, rough_bearing
 from oa_rl_core.simulation.scene import unindexed_scene
 from oa_rl_core.streams import seed_streams
 from oa_rl_core.task.compiled_step import build_simulation, take_action
@@ -19,7 +19,7 @@ from oa_rl_core.worlds.clearance_grid import gap_at
 @given(st.floats(-1e3, 1e3), st.floats(-1e3, 1e3))
 def test_a_rough_bearing_keeps_its_promise(x, y):
     if math.hypot(x, y) > 1e-9:
-        assert abs(rough_bearing(x, y) - math.atan2(y, x)) < ROUGHNESS
+        assert abs(rough_bearing(x, y) - math.atan2(y, x)) < BEARING_ERROR
 
 
 def clutter(rng, count):

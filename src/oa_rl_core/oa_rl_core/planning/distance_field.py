@@ -89,7 +89,7 @@ def _to_centre(field: DistanceField, index: int, x: float, y: float) -> float:
 
 
 @compiled
-def spread_from(field: DistanceField, x: float, y: float, farthest: float) -> None:
+def compute_distances(field: DistanceField, x: float, y: float, farthest: float) -> None:
     """Fill in the distances to a goal at (x, y), as far out as `farthest`."""
     for index in field.visited[: field.visited_count[0]]:
         field.distances[index] = math.inf

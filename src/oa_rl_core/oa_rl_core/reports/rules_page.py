@@ -33,7 +33,7 @@ def _upwards(forward: np.ndarray, left: np.ndarray) -> Doubles:
 
 def _draw_senses(axes: Axes, task: TaskConfig, states: Singles) -> None:
     perception, edges = task.perception, sector_edges(task) + 90
-    ranges, strips = np.split(states[:, :-2], [perception.sectors], axis=1)
+    ranges, strips = (states[:, perception.layout[part]] for part in ("sectors", "strips"))
     usual = np.minimum(np.median(ranges, axis=0) * perception.max_range, _VIEW_METRES)
     for metres, left, right in zip(usual, edges[:-1], edges[1:], strict=True):
         axes.add_patch(Wedge((0, 0), metres, right, left, color=BLUE, alpha=0.16, lw=0))

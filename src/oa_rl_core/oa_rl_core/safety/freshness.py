@@ -27,7 +27,7 @@ class Freshness:
         self.deadlines = DEADLINES | dict.fromkeys(bumpers, BUMPER_DEADLINE)
         self.taken_at: dict[str, float] = {}
         self.scan_period = _USUAL_SCAN_PERIOD
-        self.stopping = 0.0, 0.0  # When the newest scan's sweep began and ended.
+        self.sweep = 0.0, 0.0  # When the newest scan's sweep began and ended.
         self._stamps: dict[str, float] = {}
         self._scan_intervals: collections.deque[float] = collections.deque(maxlen=_SAMPLES)
         self._camera_ages: collections.deque[float] = collections.deque(maxlen=_SAMPLES)
@@ -68,7 +68,7 @@ class Freshness:
             self.deadlines[SCAN] = self.deadlines[SECTORS] = scan_deadline(self.scan_period)
         # Some drivers stamp a sweep's end. It still began a period before it arrived.
         began = min(taken_at, now - self.scan_period)
-        self.stopping = began, began + self.scan_period
+        self.sweep = began, began + self.scan_period
 
     def _measure_camera_offset(self, age: float, is_driving: bool) -> float:
         """The offset never grows while driving, so a camera that falls behind still goes stale."""

@@ -134,7 +134,7 @@ class SafetyGate:
         has_returns = len(returns.points) > 0 or returns.is_touching
         fault = self._laser_check.fault(scan, self._sight_distance(), has_returns)
         self.set_fault(SCAN, Stop(fault) if fault else None)
-        self._obstacles.see(scan, returns, self._freshness.stopping, is_trusted=not fault)
+        self._obstacles.see(scan, returns, self._freshness.sweep, is_trusted=not fault)
 
     def describe_laser(self, scan: Scan) -> str | None:
         """What the laser is sure to see; or None until its rate has been measured."""
@@ -214,7 +214,7 @@ class SafetyGate:
         return self._obstacles.sight_distance(self._freshness.deadlines[SCAN])
 
     def _obstacle(self, command: Velocity, now: float) -> Stop | None:
-        began, ended = self._freshness.stopping
+        began, ended = self._freshness.sweep
         if self._obstacles.scan_blocks(command, (max(now - ended, 0.0), now - began)):
             return _SEEN
         return _REMEMBERED if self._obstacles.memory_blocks(command, now) else None

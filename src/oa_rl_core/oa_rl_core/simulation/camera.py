@@ -14,7 +14,7 @@ from oa_rl_core.config.robot import Camera
 from oa_rl_core.config.world import GOAL_RGB, GROUND_RGB, SKY_RGB
 from oa_rl_core.geometry import Frame, ahead, distance_to_segment, ray_to_circle, ray_to_segment
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, next_group
 from oa_rl_core.simulation.scene import (
     GOAL,
     Circle,
@@ -126,7 +126,7 @@ def _hide_behind_scene(
                     _hide_behind_circle(camera, circle_from(frame, scene, index), first, end)
             for index in walls_in(scene, group):
                 _hide_behind_wall(camera, wall_from(frame, scene, index), first, end)
-        walk = walk_on(scene.bounds, frame, walk, may_hide)
+        walk = next_group(scene.bounds, frame, walk, may_hide)
 
 
 @compiled
@@ -136,7 +136,7 @@ def _rows_below(camera: CameraModel, slope: float, cos: float) -> float:
 
 
 @compiled
-def look(scene: Scene, camera: CameraModel, robot: Frame, column_counts: Integers) -> bool:
+def render_goal(scene: Scene, camera: CameraModel, robot: Frame, column_counts: Integers) -> bool:
     """Fill `column_counts` with the goal's visible pixels. False means that all are 0."""
     frame = ahead(robot, camera.x)
     goal = circle_from(frame, scene, GOAL)

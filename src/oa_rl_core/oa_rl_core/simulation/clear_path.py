@@ -5,7 +5,7 @@ import math
 from oa_rl_core.config.settings import Point
 from oa_rl_core.geometry import Frame, distance_to_segment
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, next_group
 from oa_rl_core.simulation.scene import (
     GOAL,
     Circle,
@@ -73,5 +73,5 @@ def has_clear_path(scene: Scene, start: Point, end: Point, short: float, width: 
                     free = _narrowed(free, _circle_span(circle_from(frame, scene, index), length))
             for index in walls_in(scene, group):
                 free = _narrowed(free, _wall_span(wall_from(frame, scene, index), length))
-        walk = walk_on(scene.bounds, frame, walk, is_near)
+        walk = next_group(scene.bounds, frame, walk, is_near)
     return free[1] - free[0] >= width

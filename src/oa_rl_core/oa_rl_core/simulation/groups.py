@@ -56,7 +56,7 @@ def _distance_squared(bounds: Doubles, group: int, origin: Frame) -> float:
 
 
 @compiled
-def walk_on(bounds: Doubles, origin: Frame, walk: Walk, enter: bool) -> Walk:
+def next_group(bounds: Doubles, origin: Frame, walk: Walk, enter: bool) -> Walk:
     """Enter the current group, nearer half first, or skip it. The walk ends at group DONE."""
     group, siblings_left = walk
     if group == UNINDEXED:

@@ -10,7 +10,7 @@ from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.robot import Laser
 from oa_rl_core.geometry import Frame
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, next_group
 from oa_rl_core.simulation.scene import (
     Circle,
     Scene,
@@ -99,8 +99,8 @@ def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
 @compiled
 def _scan_wall(beams: Beams, wall: Wall, nearest: Singles) -> None:
     ax, ay, bx, by, _ = wall
-    right = geometry.rough_bearing(bx, by) - geometry.ROUGHNESS
-    left = geometry.rough_bearing(ax, ay) + geometry.ROUGHNESS
+    right = geometry.rough_bearing(bx, by) - geometry.BEARING_ERROR
+    left = geometry.rough_bearing(ax, ay) + geometry.BEARING_ERROR
     first, end = _beams_between(beams, right, left) if right <= left else (0, len(beams.bins))
     gap = geometry.distance_to_segment(0.0, 0.0, ax, ay, bx, by) - _ROUNDING
     while first < end:
@@ -124,7 +124,7 @@ def _could_shorten(beams: Beams, bound: tuple[float, float, float], nearest: Sin
     if gap <= 0 or gap > beams.range_max:
         return gap <= 0
     bearing, sine = geometry.rough_bearing(x, y), radius / distance
-    half_width = sine + (math.pi / 2 - 1) * sine**3 + geometry.ROUGHNESS  # At least asin(sine).
+    half_width = sine + (math.pi / 2 - 1) * sine**3 + geometry.BEARING_ERROR  # At least asin(sine).
     first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
     while first < end:
         if gap < nearest[beams.bins[first]]:
@@ -157,7 +157,7 @@ def scan(scene: Scene, beams: Beams, robot: Frame, nearest: Singles) -> None:
         may_hit = group == UNINDEXED or _could_shorten(beams, bound, nearest)
         if may_hit:
             _scan_group(scene, group, beams, frame, nearest)
-        walk = walk_on(scene.bounds, frame, walk, may_hit)
+        walk = next_group(scene.bounds, frame, walk, may_hit)
 
 
 @compiled

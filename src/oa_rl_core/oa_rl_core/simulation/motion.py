@@ -10,7 +10,7 @@ from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.geometry import Frame, Pose, along_arc, distance_to_segment, frame_at
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, walk_on
+from oa_rl_core.simulation.groups import DONE, UNINDEXED, Walk, next_group
 from oa_rl_core.simulation.scene import (
     Scene,
     Wall,
@@ -86,7 +86,7 @@ def clearance(scene: Scene, footprint: Footprint, pose: Pose, horizon: float) ->
         is_near = group == UNINDEXED or x * x + y * y < (gap + radius + footprint.reach) ** 2
         if is_near:
             gap = _gap_to_group(scene, group, footprint, frame, gap)
-        walk = walk_on(scene.bounds, frame, walk, is_near)
+        walk = next_group(scene.bounds, frame, walk, is_near)
     return gap - footprint.margin
 
 

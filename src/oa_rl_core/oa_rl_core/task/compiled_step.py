@@ -15,7 +15,7 @@ from oa_rl_core.perception import NOT_SEEN, fill_state, goal_strip
 from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.perception.laser import beam_sectors, reduce_scan
 from oa_rl_core.perception.state import AT_REST, Powers, StateFormat, state_format
-from oa_rl_core.simulation.camera import CameraModel, build_camera_model, look
+from oa_rl_core.simulation.camera import CameraModel, build_camera_model, render_goal
 from oa_rl_core.simulation.laser import Beams, add_noise, build_beams, scan
 from oa_rl_core.simulation.scene import GOAL, Scene
 from oa_rl_core.streams import Streams
@@ -92,7 +92,7 @@ def sense(
     _scan_sectors(scene, sensors, frame, streams)
     if sensors.uses_odometry:
         strip = bearing_strip(pose, scene.circles[GOAL], strips)
-    elif look(scene, sensors.camera, frame, sensors.column_counts):
+    elif render_goal(scene, sensors.camera, frame, sensors.column_counts):
         strip = goal_strip(sensors.column_counts, strips, sensors.min_goal_pixels)
     fill_state(state, sensors.state_format, sensors.sectors, strip, powers)
 

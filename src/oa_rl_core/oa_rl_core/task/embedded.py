@@ -4,7 +4,7 @@ import numpy as np
 
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, frame_at
-from oa_rl_core.simulation.camera import build_camera_model, look, paint
+from oa_rl_core.simulation.camera import build_camera_model, paint, render_goal
 from oa_rl_core.simulation.interface import Episode, Pacer, Readings, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams, scan
 from oa_rl_core.task.physics import EpisodeSetup, advance
@@ -46,5 +46,5 @@ class EmbeddedSimulator:
         scan(self._setup.robot.scene, self._beams, frame, ranges)
         add_noise(self._beams, ranges, self._setup.sampler.streams)
         column_counts = np.empty(len(self._camera.cos), np.int64)
-        look(self._setup.robot.scene, self._camera, frame, column_counts)
+        render_goal(self._setup.robot.scene, self._camera, frame, column_counts)
         return Readings(self._pose, self._bumped, ranges, paint(column_counts, self._camera.rows))

@@ -80,7 +80,7 @@ def gate_would_stop(physics: Physics, robot: RobotState, pose: Pose, command: Ve
 
 
 @compiled
-def obey(physics: Physics, robot: RobotState, command: Velocity) -> Velocity:
+def apply_command(physics: Physics, robot: RobotState, command: Velocity) -> Velocity:
     """Take one tick's command, and return the mean velocity over that tick."""
     if physics.stopping.is_on:
         follow_command(robot.extremes, command, physics.drivetrain.tick)
@@ -96,7 +96,7 @@ def advance(
     for _ in range(ticks):
         if gate_would_stop(physics, robot, pose, command):
             return pose, True
-        velocity, seconds = obey(physics, robot, command), physics.period / ticks
+        velocity, seconds = apply_command(physics, robot, command), physics.period / ticks
         pose, bumped = drive(robot.scene, physics.footprint, pose, *velocity, seconds)
         if bumped:
             return pose, True

@@ -8,7 +8,7 @@ import numpy as np
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Pose
-from oa_rl_core.planning.distance_field import build_field, distance_at, spread_from
+from oa_rl_core.planning.distance_field import build_field, compute_distances, distance_at
 from oa_rl_core.task.controller import Step
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.clearance_grid import ClearanceGrid, build_clearance_grid, extent, grown
@@ -43,14 +43,14 @@ class PathToGoal:
             costs[grid.gaps < 0.75 * grid.cell] = np.inf  # So that no step crosses a wall.
             self._field = build_field(grid.x, grid.y, grid.cell, grid.columns, costs)
             if config.world.goal.at:
-                spread_from(self._field, *config.world.goal.at, math.inf)
+                compute_distances(self._field, *config.world.goal.at, math.inf)
 
     def begin_episode(self, episode: int) -> None:
         if not self._goal_is_given:
             sample_episode(self._sampler, episode, UNTIL_IT_FITS)
             x, y = self._sampler.goal
             if self._field:
-                spread_from(self._field, x, y, self._farthest)
+                compute_distances(self._field, x, y, self._farthest)
 
     def length_from(self, pose: Pose) -> float:
         if self._field:

@@ -11,7 +11,7 @@ from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.worlds import clearance_grid as grids
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
-from oa_rl_core.worlds.places import MAX_AREA, survey
+from oa_rl_core.worlds.places import MAX_AREA, find_sampling_area
 from oa_rl_core.worlds.sampler import check_sampling
 
 _CELLS = 250_000
@@ -67,7 +67,7 @@ def _longest_path(world: World, clearances: Clearances) -> float:
     if not world.changes:
         return _longest_given_path(world, clearances)
     check_sampling(world, clearances)
-    surveyed = math.inf if world.random else survey(world, clearances).longest
+    surveyed = math.inf if world.random else find_sampling_area(world, clearances).longest
     longest = surveyed / grids.OVERESTIMATE
     return min(longest, clearances.farthest) - clearances.goal_distance
 

@@ -205,7 +205,7 @@ def flood(grid: ClearanceGrid, sources: Cells, least_gap: float, last_ring: int)
 
 
 @compiled
-def drain(grid: ClearanceGrid, count: int) -> None:
+def reset_flood(grid: ClearanceGrid, count: int) -> None:
     """Undo a flood that reached `count` cells, so that the next can begin."""
     for index in grid.reached[:count]:
         grid.rings[index] = _UNREACHED
@@ -215,5 +215,5 @@ def path_lengths(grid: ClearanceGrid, sources: Cells, least_gap: float) -> Doubl
     """From the nearest of `sources` to each cell, in metres; infinite where there is no path."""
     count = flood(grid, sources, least_gap, len(grid.gaps))
     lengths = np.where(grid.rings == _UNREACHED, np.inf, grid.cell * grid.rings)
-    drain(grid, count)
+    reset_flood(grid, count)
     return lengths

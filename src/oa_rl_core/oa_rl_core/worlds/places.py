@@ -21,11 +21,11 @@ from oa_rl_core.worlds.clearance_grid import (
     cell_centres,
     cells_around,
     centre_of,
-    drain,
     extent,
     flood,
     flood_scratch,
     grown,
+    reset_flood,
 )
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
 
@@ -75,7 +75,7 @@ def _farthest(places: SamplingArea, clearances: Clearances, sources: Cells) -> t
     count = flood(grid, sources, clearances.passage, math.ceil(2 * clearances.farthest / grid.cell))
     roomy = grid.reached[:count][places.is_roomy[grid.reached[:count]]]
     found = (int(roomy[-1]), grid.cell * int(grid.rings[roomy[-1]])) if len(roomy) else (0, 0.0)
-    drain(grid, count)
+    reset_flood(grid, count)
     return found
 
 
@@ -97,7 +97,7 @@ def _longest_paths(places: SamplingArea, world: World, clearances: Clearances) -
 
 
 @functools.lru_cache(maxsize=2)
-def survey(world: World, clearances: Clearances) -> SamplingArea:
+def find_sampling_area(world: World, clearances: Clearances) -> SamplingArea:
     if not world.changes or world.random:
         grid = ClearanceGrid(0.0, 0.0, _CELL, 1, np.zeros(0, np.float32), *flood_scratch(0))
         is_roomy = np.zeros(0, np.bool_)
@@ -125,13 +125,13 @@ def survey(world: World, clearances: Clearances) -> SamplingArea:
 def sampled_distances(task: TaskConfig) -> tuple[float, float]:
     """The range of path lengths in a world whose starts or goals are sampled."""
     clearances = clearances_of(task)
-    places = survey(task.world, clearances)
+    places = find_sampling_area(task.world, clearances)
     longest = clearances.farthest if task.world.random else min(clearances.farthest, places.longest)
     return round(places.nearest, 2), round(max(places.nearest, longest), 2)
 
 
-def build_places(world: World, clearances: Clearances) -> SamplingArea:
-    places = survey(world, clearances)
+def build_sampling_area(world: World, clearances: Clearances) -> SamplingArea:
+    places = find_sampling_area(world, clearances)
     reached, rings = flood_scratch(len(places.grid.gaps))
     return places._replace(grid=places.grid._replace(reached=reached, rings=rings))
 
@@ -148,7 +148,7 @@ def _other_end(
     first, shortest = 0, places.nearest - 2 * grid.cell
     while first < count and disc[2] + grid.rings[grid.reached[first]] * grid.cell < shortest:
         first += 1
-    drain(grid, count)
+    reset_flood(grid, count)
     for _ in range(_TRIES_FOR_AN_END if first < count else 0):
         index = grid.reached[first + below(streams, Stream.WORLD, count - first)]
         x, y = centre_of(grid, index)

@@ -16,7 +16,7 @@ from oa_rl_core.simulation.groups import UNINDEXED
 from oa_rl_core.simulation.scene import GOAL, Scene
 from oa_rl_core.streams import Stream, Streams, below, seed_streams, seek_episode, uniform
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
-from oa_rl_core.worlds.places import SamplingArea, build_places, sample_places
+from oa_rl_core.worlds.places import SamplingArea, build_sampling_area, sample_places
 from oa_rl_core.worlds.scatter import ObstacleSampler, build_obstacle_sampler, scatter, shape_pool
 
 UNTIL_IT_FITS = 2**62  # Tries. A task is accepted only if a few are enough.
@@ -81,7 +81,7 @@ def _sampler_for(world: World, clearances: Clearances, seed: int) -> EpisodeSamp
         np.array(world.goal.at or (0, 0), np.float64),
         clearances,
         build_obstacle_sampler(world.random),
-        build_places(world, clearances),
+        build_sampling_area(world, clearances),
     )
 
 
