@@ -13,7 +13,7 @@ def generated_files(root: Path) -> dict[Path, str]:
     files = {}
     for source in sorted(root.glob("worlds/*.yaml")):
         task = TaskConfig.parse({"world": source})
-        if task.world.changes:
+        if task.world.is_sampled:
             continue
         sdf = world_sdf(task, Timing.fastest(task), real_time=True, for_gui=True)
         files[source.with_suffix(".sdf")] = sdf

@@ -78,7 +78,7 @@ class GazeboSimulator:
         self._pacer = Pacer(0.0)
         self._patience = PATIENCE + view.seconds_for(task.rules.decision_period)
         self._setup = EpisodeSetup(task, seed, timing.physics_steps)
-        self._movers = Movers(self._gz, self._setup.sampler) if task.world.changes else None
+        self._movers = Movers(self._gz, self._setup.sampler) if task.world.is_sampled else None
         self._needs_moving = False
         self._beams = build_beams(task.robot.laser)
         self._command = (0.0, 0.0)

@@ -116,7 +116,7 @@ def _static_model(name: str, parts: list[Element], at: Sequence[float] = (0, 0, 
 
 
 def _ground(world: World) -> Element:
-    side = 2 * float(abs(extent(world)).max() + world.changes * world.longest_path) + 60
+    side = 2 * float(abs(extent(world)).max() + world.is_sampled * world.longest_path) + 60
     plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
     looks = material(GROUND_RGB), *leaves(visibility_flags=Layer.GROUND.value)
     parts = [

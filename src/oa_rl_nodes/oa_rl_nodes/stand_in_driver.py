@@ -38,7 +38,7 @@ _IMAGE_NOISE = 8  # Grey levels either way.
 def sample_start(world: World, sampler: EpisodeSampler, episode: int) -> Pose:
     """The start that an evaluation has, except that a fixed world's starts are taken in turn."""
     start = sample_episode(sampler, episode, UNTIL_IT_FITS)
-    if world.changes:
+    if world.is_sampled:
         return start
     return Pose(*world.starts[episode % len(world.starts)], start.heading)
 
@@ -76,7 +76,7 @@ class StandInDriver(BaseNode):
         self._simulator.switch_off_gate_rule()  # The real gate is under test.
         self._episode = Episode(config.seed, 0)
         self._world, self._sampler = config.world, build_sampler(config, config.seed)
-        if config.world.changes:
+        if config.world.is_sampled:
             self._begin(0)
         else:
             self._resets.put((Pose(*config.world.starts[0], 0.0), 0))

@@ -33,7 +33,7 @@ class Visualiser(BaseNode):
         self._send_world = self.sender(topics.WORLD)
         if not self._knows_world:
             self._send_world(MarkerArray())
-        elif not self._config.world.changes:
+        elif not self._config.world.is_sampled:
             self._draw_world(1)
         for topic in _SHOWN:
             self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
@@ -57,7 +57,11 @@ class Visualiser(BaseNode):
         self._send_world(MarkerArray(markers=markers.world_markers(config, world)))
 
     def _draw(self) -> None:
-        if self._knows_world and self._config.world.changes and self._episode != self._world_shown:
+        if (
+            self._knows_world
+            and self._config.world.is_sampled
+            and self._episode != self._world_shown
+        ):
             self._draw_world(self._episode)
         newest, text, shown = self._newest.get, self._status, []
         gate = newest(topics.GATE_STATUS.name)

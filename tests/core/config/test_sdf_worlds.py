@@ -146,5 +146,5 @@ def test_a_short_yaml_adds_places_and_leaves_out_what_it_names(tmp_path):
 def test_a_bare_file_draws_its_places_and_settings_override_its_defaults(tmp_path):
     file = write(tmp_path, model(link(POST)))
     task = TaskConfig(world=file, perception={"goal_from": "camera"}, rules={"max_steps": 100})
-    assert task.world.changes
+    assert task.world.is_sampled
     assert (task.perception.goal_from, task.rules.max_steps) == ("camera", 100)

@@ -106,6 +106,17 @@ def test_no_goal_is_scored_through_a_wall(through_readings):
     ("settings", "message"),
     [
         ({"world": CASES / "sealed.yaml"}, "sealed.yaml: .*no way to the goal"),
+        (
+            {
+                "world": {
+                    "obstacles": walls(*square(-3, 0.1)),
+                    "goal": {"at": [0, -1]},
+                    "starts": [[3, 0]],
+                }
+            },
+            "no way",
+        ),
+        ({"world": {"obstacles": walls(*square(0, 1.5))}}, "found no start"),
         ({"world": CASES / "too_far.yaml", "robot": "pioneer3dx"}, "rules.max_steps"),
         ({"world": {"goal": {"at": [0, 0]}, "starts": [[0.5, 0]]}}, "already at the goal"),
         ({"world": {"random": {}, "distance": [3, 50]}}, "rules.max_steps"),
@@ -183,6 +194,20 @@ def test_places_are_sampled_inside_a_closed_building(world, inside):
     places = sampled_places(world)
     assert inside.contains(shapely.MultiPoint(places.reshape(-1, 2)))
     assert len(np.unique(places, axis=0)) > 70
+
+
+@pytest.mark.parametrize("door", [0.9, 1.5])
+def test_an_open_door_and_distant_trees_leave_a_building_a_building(door):
+    outline = walls((5, 3), *L_SHAPE[3:], *L_SHAPE[:3], (5.1 + door, 3), closed=False)
+    places = shapely.MultiPoint(sampled_places({"obstacles": outline + TREES}).reshape(-1, 2))
+    assert shapely.Polygon(L_SHAPE).contains(places)
+
+
+@pytest.mark.parametrize(("side", "robot"), [(2.5, "pioneer3dx"), (2.3, "thesis")])
+def test_the_smallest_rooms_are_sampled_inside(side, robot):
+    task = TaskConfig(world={"obstacles": walls(*square(0, side))}, robot=robot)
+    starts = np.array([episode_world(task, 0, episode).starts for episode in range(30)])
+    assert 0 < starts.min() < starts.max() < side
 
 
 def test_a_building_on_a_white_map_is_sampled_inside(tmp_path):

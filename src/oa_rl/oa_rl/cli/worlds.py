@@ -50,7 +50,7 @@ def _summary(config: RunConfig) -> dict[str, Any]:
         "map_cells": world.map and [world.map.columns, world.map.rows],
         "starts": len(world.starts) or "drawn",
         "goal": list(world.goal.at) if world.goal.at else "drawn",
-        "distance": list(sampled_distances(config)) if world.changes else None,
+        "distance": list(sampled_distances(config)) if world.is_sampled else None,
         "goal_from": config.perception.goal_from,
         "max_steps": config.rules.max_steps,
     }

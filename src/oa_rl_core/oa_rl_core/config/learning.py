@@ -49,7 +49,8 @@ class FallingEpsilon(AlphaSchedule):
 
 class QLambdaSettings(Settings):
     hidden_units: Whole = Field(64, ge=1, le=4096)
-    reach: Length = 0.6
+    reach: Length = 0.6  # A sector's input is exp(-distance / reach).
+    # For each fading average of earlier states, the share that is kept at a decision.
     memory: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field((), max_length=8)
     gamma: float = Field(0.97, ge=0, lt=1)
     trace_decay: Fraction = Field(0.6, alias="lambda")
@@ -58,10 +59,10 @@ class QLambdaSettings(Settings):
     capacity: Whole = Field(200_000, ge=1, le=10**8, description="In decisions.")
     updates: Whole = Field(32, ge=1, le=1000)
     batch: Whole = Field(128, ge=1, le=4096)
-    averaging: float = Field(0.1, gt=0, le=1)
-    caution: Fraction = 0.1
+    averaging: float = Field(0.1, gt=0, le=1)  # How far the stored policy follows the network.
+    caution: Fraction = 0.1  # The most that passing close to an obstacle costs.
     progress: float = Field(0.3, ge=0, le=100, description="The reward for each metre gained.")
-    action_gap: float = Field(0.15, ge=0, lt=1)
+    action_gap: float = Field(0.15, ge=0, lt=1)  # The factor of advantage learning.
 
 
 class ReplaySettings(Settings):

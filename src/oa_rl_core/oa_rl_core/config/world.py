@@ -134,7 +134,7 @@ class Scatter(Settings):
     spread: float = Field(2.0, gt=0, le=100, description="To each side of the straight way.")
 
 
-class Cut(Settings):
+class ValidHeights(Settings):
     """The robots for which the obstacles that were cut from an SDF file are right."""
 
     laser: Limits[float]  # The range of heights of the laser.
@@ -159,19 +159,19 @@ class World(Settings):
     )
     area: tuple[Point, Point] | None = None  # Two opposite corners of the sampling area.
     random: Scatter | None = None
-    goal_in_view: bool = True  # If not, a task defaults to odometry and to more steps.
-    cut: Cut | None = Field(None, exclude_if=lambda cut: cut is None)
+    goal_in_view: bool = True  # Whether the camera is expected to find the goal.
+    cut: ValidHeights | None = Field(None, exclude_if=lambda cut: cut is None)
 
     @property
     def longest_path(self) -> float:
         """The longest path length in metres; a straight line if start and goal are both given."""
-        if self.changes:
+        if self.is_sampled:
             return (self.distance or USUAL_DISTANCE)[1]
         assert self.goal.at
         return max(math.dist(start, self.goal.at) for start in self.starts)
 
     @property
-    def changes(self) -> bool:
+    def is_sampled(self) -> bool:
         """Whether episodes differ in more than which of the starts they take."""
         return not (self.starts and self.goal.at)
 

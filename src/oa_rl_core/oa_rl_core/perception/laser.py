@@ -41,7 +41,7 @@ def reduce_scan(
     sector_of: Integers,
     limits: tuple[np.float32, np.float32],
     nearest: Singles,
-    valid_lead: Integers,
+    valid_minus_invalid: Integers,
 ) -> None:
     """Lower `nearest` to each sector's returns, and add valid minus invalid beams to its lead."""
     range_min, range_max = limits
@@ -50,7 +50,7 @@ def reduce_scan(
             continue
         reading = ranges[beam]
         too_close, is_valid = reading == -math.inf, is_valid_reading(reading, range_min)
-        valid_lead[sector] += 1 if is_valid else -1
+        valid_minus_invalid[sector] += 1 if is_valid else -1
         if is_valid and reading <= range_max:
             nearest[sector] = min(nearest[sector], range_min if too_close else reading)
 
@@ -68,18 +68,18 @@ def _tally(
         raise InputError(f"a scan's range_min {range_min} must be below its range_max {range_max}")
     sector_of = beam_sectors(len(readings), angle_min, angle_increment, sectors)
     nearest = np.full(sectors, np.inf, np.float32)
-    valid_lead = np.zeros(sectors, np.int64)
+    valid_minus_invalid = np.zeros(sectors, np.int64)
     limits = np.float32(max(range_min, 0)), np.float32(range_max)
-    reduce_scan(readings, sector_of, limits, nearest, valid_lead)
-    return nearest, valid_lead
+    reduce_scan(readings, sector_of, limits, nearest, valid_minus_invalid)
+    return nearest, valid_minus_invalid
 
 
 def blind_sectors(
     ranges: ArrayLike, angle_min: float, angle_increment: float, range_min: float, range_max: float
 ) -> int:
     """Count the sectors, of 11, in which at most half of the beams are valid."""
-    _, valid_lead = _tally(ranges, angle_min, angle_increment, range_min, range_max, 11)
-    return int((valid_lead <= 0).sum())
+    _, valid_minus_invalid = _tally(ranges, angle_min, angle_increment, range_min, range_max, 11)
+    return int((valid_minus_invalid <= 0).sum())
 
 
 def sector_ranges(
@@ -99,6 +99,8 @@ def sector_ranges(
     `range_min` are invalid and ignored, but a sector without a return is free only if most of its
     beams are valid: otherwise it reads 0.
     """
-    nearest, valid_lead = _tally(ranges, angle_min, angle_increment, range_min, range_max, sectors)
-    nearest[(nearest >= max_range) & (valid_lead <= 0)] = 0
+    nearest, valid_minus_invalid = _tally(
+        ranges, angle_min, angle_increment, range_min, range_max, sectors
+    )
+    nearest[(nearest >= max_range) & (valid_minus_invalid <= 0)] = 0
     return np.minimum(nearest, np.float32(max_range))

@@ -91,7 +91,7 @@ def _frames(config: RunConfig, policy: Policy) -> Iterator[Image.Image]:
     environment, agent, display = OaRlEnv(config), greedy_agent(config, policy), _Display(config, 1)
     controller = AgentController(config, agent)
     for episode in range(1, config.episodes + 1):
-        if episode > 1 and config.world.changes:
+        if episode > 1 and config.world.is_sampled:
             display = _Display(config, episode)
         path = []
         for step in play_episode(environment, controller, Episode(config.seed, episode - 1)):

@@ -78,7 +78,7 @@ def world_figure(config: RunConfig) -> Figure:
     """Plot the world with its first starts and goals, or else the first random worlds."""
     figure, world = Figure((9, 7), layout="constrained"), config.world
     figure.suptitle(world.name, parse_math=False)
-    count = _EPISODES_PICTURED if world.changes else 1
+    count = _EPISODES_PICTURED if world.is_sampled else 1
     sampled = [episode_world(config, config.seed, episode) for episode in range(count)]
     if world.random:
         panels = figure.subplots(3, count // 3, sharex=True, sharey=True).flat
@@ -91,14 +91,14 @@ def world_figure(config: RunConfig) -> Figure:
     axes.update_datalim(extent(world))
     for episode in sampled:
         _draw_places(axes, config, episode)
-        if world.changes:
+        if world.is_sampled:
             axes.plot(*np.array([*episode.starts, episode.goal.at]).T, ":", color="black")
     return figure
 
 
 def _panels(figure: Figure, numbers: list[int], world: World) -> list[tuple[Axes, list[int]]]:
     """Axes, each with the episodes that it shows."""
-    if world.changes:
+    if world.is_sampled:
         shown = sorted({*numbers[:_EPISODES_SHOWN], *numbers[-_EPISODES_SHOWN:]})
         figure.subplots_adjust(bottom=0.12, wspace=0.25, hspace=0.35)
         return [
@@ -126,7 +126,7 @@ def paths_driven(
         axes.add_collection(LineCollection(lines, colors=colours, linewidths=1, alpha=0.8))
         axes.set_title(f"Episode {first:,}" if first == last else f"Episodes {first:,} to {last:,}")
         axes.autoscale_view()
-        if config.world.changes:
+        if config.world.is_sampled:
             axes.set(xlabel="", adjustable="datalim")
     panels[0][0].set_ylabel("y (m)")
     key = [Line2D([], [], color=c, label=outcome.label) for outcome, c in OUTCOME_COLOURS.items()]

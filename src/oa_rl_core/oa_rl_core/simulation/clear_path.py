@@ -53,15 +53,12 @@ def _narrowed(free: Span, solid: Span) -> Span:
 
 
 @compiled
-def has_clear_path(scene: Scene, start: Point, end: Point, short: float, width: float) -> bool:
-    """Follow the line from `start` until it is `short` metres from `end`. Obstacles of any height
-    count, and those on its left must be at least `width` from those on its right.
-    """
+def _is_clear(scene: Scene, start: Point, end: Point, stop_before: float, width: float) -> bool:
     dx, dy = end[0] - start[0], end[1] - start[1]
     distance = math.hypot(dx, dy)
-    if distance <= short:
+    if distance <= stop_before:
         return True
-    frame, length = Frame(start[0], start[1], dx / distance, dy / distance), distance - short
+    frame, length = Frame(start[0], start[1], dx / distance, dy / distance), distance - stop_before
     free, walk = (-width, width), Walk(UNINDEXED, 0)
     while walk.group != DONE:
         group = walk.group
@@ -75,3 +72,11 @@ def has_clear_path(scene: Scene, start: Point, end: Point, short: float, width: 
                 free = _narrowed(free, _wall_span(wall_from(frame, scene, index), length))
         walk = next_group(scene.bounds, frame, walk, is_near)
     return free[1] - free[0] >= width
+
+
+@compiled
+def has_clear_path(scene: Scene, start: Point, goal: Point, radius: float, width: float) -> bool:
+    """No obstacle of any height may cross the line to the goal's centre. Up to the goal's surface,
+    those on the line's left must also be at least `width` from those on its right.
+    """
+    return _is_clear(scene, start, goal, 0.0, 1e-9) and _is_clear(scene, start, goal, radius, width)

@@ -35,7 +35,7 @@ class Sensors(NamedTuple):
     # Workspace, which holds nothing from one step to the next.
     ranges: Singles
     sectors: Singles
-    valid_lead: Integers
+    valid_minus_invalid: Integers
     column_counts: Integers
 
 
@@ -81,7 +81,9 @@ def _scan_sectors(scene: Scene, sensors: Sensors, frame: Frame, streams: Streams
     if beams.noise:
         add_noise(beams, sensors.ranges, streams)
         limits = np.float32(beams.range_min), np.float32(beams.range_max)
-        reduce_scan(sensors.ranges, sensors.sector_of, limits, sensors.sectors, sensors.valid_lead)
+        reduce_scan(
+            sensors.ranges, sensors.sector_of, limits, sensors.sectors, sensors.valid_minus_invalid
+        )
 
 
 @compiled

@@ -22,7 +22,7 @@ _CROWDED_COST, _TOO_TIGHT_COST = 3.0, 300.0  # Per metre, so that the path prefe
 
 @functools.lru_cache(maxsize=2)
 def _grid_of(world: World, clearances: Clearances) -> ClearanceGrid:
-    corners = grown(extent(world), _SURROUNDINGS + world.changes * clearances.nearest)
+    corners = grown(extent(world), _SURROUNDINGS + world.is_sampled * clearances.nearest)
     finest = _FINEST_CELL if world.goal.at else 2 * _FINEST_CELL  # It is searched every episode.
     cell = max(finest, math.sqrt(np.ptp(corners, axis=0).prod() / _MOST_CELLS))
     return build_clearance_grid(world, corners, cell, 2 * clearances.passage)

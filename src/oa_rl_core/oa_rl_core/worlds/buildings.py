@@ -8,12 +8,12 @@ from scipy import ndimage
 
 from oa_rl_core.config.grid import Grid
 from oa_rl_core.worlds.clearance_grid import ClearanceGrid, cell_centres
-from oa_rl_core.worlds.clearances import Clearances
+from oa_rl_core.worlds.clearances import WIDEST_DOOR, Clearances
 
 Mask = NDArray[np.bool_]
 
 _NEIGHBOURS = np.ones((3, 3))
-_LEAST_SHARE_BEHIND_DOORS = 0.1
+_MOST_OPEN = 0.15  # The most that a building's doors measure, as a share of its walls' length.
 
 
 def _near_map_edge(grid: ClearanceGrid, world_map: Grid, margin: float) -> Mask:
@@ -25,20 +25,31 @@ def _near_map_edge(grid: ClearanceGrid, world_map: Grid, margin: float) -> Mask:
     return np.asarray(to_edge < margin).reshape(-1, grid.columns)
 
 
-def _enclosed(grid: ClearanceGrid, world_map: Grid | None, clearance: float) -> Mask:
-    """The cells from which something that needs `clearance` cannot get out into the open.
+def _spread(cells: Mask, metres: float, within: Mask, grid: ClearanceGrid) -> Mask:
+    steps = math.ceil(metres / grid.cell)
+    return np.asarray(ndimage.binary_dilation(cells, _NEIGHBOURS, steps, within))
 
-    There are none if most of the walls face open ground: a shed does not make a yard a building.
+
+def _enclosed(grid: ClearanceGrid, world_map: Grid | None, passage: float, widest: float) -> Mask:
+    """The cells that the robot fits on, and that a circle of radius `widest` cannot leave.
+
+    There are none if over two thirds of the walls face open ground, because a shed does not make a
+    yard a building; or if the walls have many gaps, as clutter has.
     """
     gaps = grid.gaps.reshape(-1, grid.columns)
-    is_free, beside_a_wall = gaps >= clearance, gaps < clearance + 0.99 * grid.cell
-    regions, _ = ndimage.label(is_free, _NEIGHBOURS)
+    regions, _ = ndimage.label(gaps >= widest, _NEIGHBOURS)
     at_edge = np.pad(np.zeros(np.subtract(gaps.shape, 4), np.bool_), 2, constant_values=True)
     if world_map:
-        at_edge |= _near_map_edge(grid, world_map, clearance + 1.5 * grid.cell)
-    outdoors = is_free & np.isin(regions, regions[at_edge])
-    indoors = is_free & ~outdoors
-    is_building = 2 * np.sum(indoors & beside_a_wall) >= np.sum(outdoors & beside_a_wall & ~at_edge)
+        at_edge |= _near_map_edge(grid, world_map, widest + 1.5 * grid.cell)
+    is_free = gaps > 0.75 * grid.cell  # No step between two such cells crosses a wall.
+    outdoors = _spread((regions > 0) & np.isin(regions, regions[at_edge]), widest, is_free, grid)
+    indoors = (gaps >= passage) & ~outdoors
+    along_walls = is_free & (gaps <= 1.75 * grid.cell) & ~at_edge
+    inner_walls = np.sum(along_walls & _spread(indoors, passage, is_free, grid))
+    doors = np.sum(indoors & _spread(outdoors, grid.cell, is_free, grid))
+    is_building = (
+        2 * inner_walls >= np.sum(along_walls & outdoors) and doors <= _MOST_OPEN * inner_walls
+    )
     return np.asarray(indoors & is_building)
 
 
@@ -52,8 +63,8 @@ def _without_courtyards(indoors: Mask) -> Mask:
 
 def indoor_cells(grid: ClearanceGrid, world_map: Grid | None, clearances: Clearances) -> Mask:
     """Mark the cells that are indoors. None is marked if the world is not a building."""
-    if (closed := _enclosed(grid, world_map, clearances.passage)).any() or world_map:
+    passage = clearances.passage
+    if (closed := _enclosed(grid, world_map, passage, passage)).any() or world_map:
         return _without_courtyards(closed).ravel()
-    # A front door is too narrow to turn in. So are the gaps in clutter, but they enclose little.
-    behind_doors = _enclosed(grid, None, clearances.turning_room).ravel()
-    return np.asarray(behind_doors & (behind_doors.mean() > _LEAST_SHARE_BEHIND_DOORS))
+    # Try again with every door counted as shut.
+    return _enclosed(grid, None, passage, max(passage, WIDEST_DOOR / 2)).ravel()

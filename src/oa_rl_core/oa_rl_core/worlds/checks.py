@@ -64,7 +64,7 @@ def _longest_given_path(world: World, clearances: Clearances) -> float:
 def _longest_path(world: World, clearances: Clearances) -> float:
     """How far the robot must drive in the longest episode. Refuses a world that has no path."""
     _check_given_places(world, clearances)
-    if not world.changes:
+    if not world.is_sampled:
         return _longest_given_path(world, clearances)
     check_sampling(world, clearances)
     surveyed = math.inf if world.random else find_sampling_area(world, clearances).longest

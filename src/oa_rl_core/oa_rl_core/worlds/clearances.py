@@ -9,6 +9,7 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import USUAL_DISTANCE
 from oa_rl_core.geometry import distance_to_segment
 
+WIDEST_DOOR = 1.7  # Metres. Walls with a wider opening do not make a building.
 _WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no more room for it.
 
 

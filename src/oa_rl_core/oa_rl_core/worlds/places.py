@@ -27,7 +27,7 @@ from oa_rl_core.worlds.clearance_grid import (
     grown,
     reset_flood,
 )
-from oa_rl_core.worlds.clearances import Clearances, clearances_of
+from oa_rl_core.worlds.clearances import WIDEST_DOOR, Clearances, clearances_of
 
 MAX_AREA = 90_000  # Square metres.
 _CELL = 0.1
@@ -38,8 +38,8 @@ _NO_CELLS = np.zeros(0, np.int32)
 
 class SamplingArea(NamedTuple):
     grid: ClearanceGrid
-    is_roomy: NDArray[np.bool_]  # The cells that a start or a goal can be sampled on.
-    roomy: Cells
+    can_sample: NDArray[np.bool_]  # The cells that a start or a goal can be sampled on.
+    sample_cells: Cells
     goal_cells: Cells  # Where the robot has arrived, if the goal is given.
     samples_goal: bool
     nearest: float  # The shortest path between a start and a goal, fitted to a small room.
@@ -60,11 +60,12 @@ def _grid_around(world: World, clearances: Clearances, area: Doubles) -> Clearan
     given = np.vstack([area, *world.starts, *filter(None, [world.goal.at])])
     for points in (np.vstack([given, extent(world)]), given):
         corners = np.array([points.min(axis=0), points.max(axis=0)])
-        corners = grown(corners, clearances.turning_room + clearances.passage)
+        corners = grown(corners, clearances.turning_room + clearances.passage + 4 * _CELL)
         if np.ptp(corners, axis=0).prod() <= MAX_AREA:
-            return build_clearance_grid(world, corners, _CELL, clearances.turning_room + _CELL)
+            horizon = max(clearances.turning_room, WIDEST_DOOR / 2) + _CELL
+            return build_clearance_grid(world, corners, _CELL, horizon)
     raise InputError(
-        f"area: starts and goals are drawn in at most {MAX_AREA:,} square metres; "
+        f"area: starts and goals are sampled in at most {MAX_AREA:,} square metres; "
         "give a smaller area, or give starts and goal.at"
     )
 
@@ -73,8 +74,12 @@ def _farthest(places: SamplingArea, clearances: Clearances, sources: Cells) -> t
     """The roomy cell with the longest path from `sources`, and that path's length."""
     grid = places.grid
     count = flood(grid, sources, clearances.passage, math.ceil(2 * clearances.farthest / grid.cell))
-    roomy = grid.reached[:count][places.is_roomy[grid.reached[:count]]]
-    found = (int(roomy[-1]), grid.cell * int(grid.rings[roomy[-1]])) if len(roomy) else (0, 0.0)
+    sample_cells = grid.reached[:count][places.can_sample[grid.reached[:count]]]
+    found = (
+        (int(sample_cells[-1]), grid.cell * int(grid.rings[sample_cells[-1]]))
+        if len(sample_cells)
+        else (0, 0.0)
+    )
     reset_flood(grid, count)
     return found
 
@@ -87,10 +92,10 @@ def _longest_paths(places: SamplingArea, world: World, clearances: Clearances) -
     if world.starts:
         discs = (grid.reached[: cells_around(grid, *at, clearances.passage)] for at in world.starts)
         return [clearances.passage + _farthest(places, clearances, disc)[1] for disc in discs]
-    if not len(places.roomy):
+    if not len(places.sample_cells):
         return [0.0]
     # The cell farthest from any other is one end of the longest path, or nearly so.
-    tried = places.roomy[np.linspace(0, len(places.roomy) - 1, 7).astype(int)[1::2]]
+    tried = places.sample_cells[np.linspace(0, len(places.sample_cells) - 1, 7).astype(int)[1::2]]
     ends = [_farthest(places, clearances, cell) for cell in tried[:, None]]
     end, _ = max(ends, key=lambda found: found[1])
     return [_farthest(places, clearances, np.array([end], np.int32))[1]]
@@ -98,24 +103,26 @@ def _longest_paths(places: SamplingArea, world: World, clearances: Clearances) -
 
 @functools.lru_cache(maxsize=2)
 def find_sampling_area(world: World, clearances: Clearances) -> SamplingArea:
-    if not world.changes or world.random:
+    if not world.is_sampled or world.random:
         grid = ClearanceGrid(0.0, 0.0, _CELL, 1, np.zeros(0, np.float32), *flood_scratch(0))
-        is_roomy = np.zeros(0, np.bool_)
-        return SamplingArea(grid, is_roomy, _NO_CELLS, _NO_CELLS, False, clearances.nearest, 0.0)
+        can_sample = np.zeros(0, np.bool_)
+        return SamplingArea(grid, can_sample, _NO_CELLS, _NO_CELLS, False, clearances.nearest, 0.0)
     area = _area(world, clearances)
     grid = _grid_around(world, clearances, area)
     x, y = cell_centres(grid)
-    is_roomy = grid.gaps >= clearances.turning_room
-    is_roomy &= (area[0, 0] <= x) & (x <= area[1, 0]) & (area[0, 1] <= y) & (y <= area[1, 1])
+    in_area = (area[0, 0] <= x) & (x <= area[1, 0]) & (area[0, 1] <= y) & (y <= area[1, 1])
     if not (world.starts or world.goal.at):  # A given end already says which side is meant.
         from oa_rl_core.worlds.buildings import indoor_cells  # noqa: PLC0415  SciPy is slow.
 
-        indoors = is_roomy & indoor_cells(grid, world.map, clearances)
-        is_roomy = indoors if indoors.any() else is_roomy
+        indoors = in_area & indoor_cells(grid, world.map, clearances)
+        in_area = indoors if indoors.any() else in_area
+    can_sample = in_area & (grid.gaps >= clearances.turning_room)
     at, radius = world.goal.at, clearances.goal_distance
     goal_cells = arrival_cells(grid, world, clearances, radius) if at else _NO_CELLS
-    roomy = np.flatnonzero(is_roomy).astype(np.int32)
-    places = SamplingArea(grid, is_roomy, roomy, goal_cells, not at, clearances.nearest, 0.0)
+    sample_cells = np.flatnonzero(can_sample).astype(np.int32)
+    places = SamplingArea(
+        grid, can_sample, sample_cells, goal_cells, not at, clearances.nearest, 0.0
+    )
     lengths = _longest_paths(places, world, clearances)
     fitted = max(_SMALL_ROOM_SHARE * min(lengths), clearances.goal_distance + _CELL)
     nearest = clearances.nearest if world.distance else min(clearances.nearest, fitted)
@@ -153,7 +160,7 @@ def _other_end(
         index = grid.reached[first + below(streams, Stream.WORLD, count - first)]
         x, y = centre_of(grid, index)
         min_apart = max(clearances.goal_distance, clearances.goal_radius + clearances.turning_room)
-        if places.is_roomy[index] and math.hypot(x - disc[0], y - disc[1]) > min_apart:
+        if places.can_sample[index] and math.hypot(x - disc[0], y - disc[1]) > min_apart:
             return x, y
     return math.nan, math.nan
 
@@ -168,14 +175,14 @@ def sample_places(
     tries: int,
 ) -> tuple[float, float]:
     """Sample whichever of start and goal is not given. Return the start, or NaN on failure."""
-    for _ in range(tries if len(places.roomy) else 0):
+    for _ in range(tries if len(places.sample_cells) else 0):
         if not places.samples_goal:
             disc = goal[0], goal[1], clearances.goal_distance
         elif len(starts):
             start = starts[below(streams, Stream.WORLD, len(starts))]
             disc = start[0], start[1], clearances.passage
         else:
-            index = places.roomy[below(streams, Stream.WORLD, len(places.roomy))]
+            index = places.sample_cells[below(streams, Stream.WORLD, len(places.sample_cells))]
             x, y = centre_of(places.grid, index)
             disc = x, y, clearances.passage
         x, y = _other_end(places, clearances, disc, streams)

@@ -36,7 +36,7 @@ class EpisodeSampler(NamedTuple):
 
 def build_sampler(task: TaskConfig, seed: int) -> EpisodeSampler:
     world, clearances = task.world, clearances_of(task)
-    if world.changes:
+    if world.is_sampled:
         check_sampling(world, clearances)  # Or `sample_episode` might try for ever.
     return _sampler_for(world, clearances, seed)
 
@@ -92,7 +92,7 @@ def sample_episode(sampler: EpisodeSampler, episode: int, tries: int) -> Pose:
     seek_episode(streams, sampler.origins, episode)
     if sampler.obstacles.most:
         x, y = scatter(sampler.obstacles, clearances, goal, streams, tries)
-    elif len(sampler.places.is_roomy):
+    elif len(sampler.places.can_sample):
         x, y = sample_places(sampler.places, clearances, sampler.starts, goal, streams, tries)
     else:
         start = sampler.starts[below(streams, Stream.START, len(sampler.starts))]
@@ -134,7 +134,7 @@ def obstacle_poses(sampler: EpisodeSampler) -> dict[int, Pose]:
 def episode_world(task: TaskConfig, seed: int, episode: int) -> World:
     """Return a fixed world with the episode's sampled start, goal and obstacles."""
     world = task.world
-    if not world.changes:
+    if not world.is_sampled:
         return world
     sampler, pool = build_sampler(task, seed), shape_pool(world.random)
     start = sample_episode(sampler, episode, UNTIL_IT_FITS)

@@ -34,7 +34,7 @@ def _map_of(file: Path) -> Any:
 
 
 def _read_sdf(source: _SdfSource, file: Path, robot: Robot | None) -> dict[str, Any]:
-    from oa_rl_core.config.world_files.sdf.obstacles import read_obstacles  # noqa: PLC0415  As is trimesh.
+    from oa_rl_core.config.world_files.sdf.obstacles import read_obstacles  # noqa: PLC0415  trimesh is slow to import.
 
     robot = robot or Robot.parse(read_yaml(find_description("thesis", "models")))
     obstacles, cut = read_obstacles(file, robot, source.ignore, source.floor_height)

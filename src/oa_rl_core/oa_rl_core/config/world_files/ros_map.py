@@ -18,7 +18,7 @@ from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
 
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # Pillow's name for PGM is PPM.
-_UNKNOWN_GREY = 205  # What map_saver writes, beside a free_thresh that would make it free.
+_UNKNOWN_GREY = 205  # map_saver's grey for unknown, which its own threshold reads as free.
 
 
 class MapFile(Settings):

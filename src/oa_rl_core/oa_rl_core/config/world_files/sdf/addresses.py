@@ -65,6 +65,6 @@ def candidates(uri: str, chain: tuple[Path, ...]) -> Iterator[Path]:
             yield copy / (fuel["file"] or "")
     elif scheme.lower() in ("", "file", "model", "package") and name:
         yield from (folder / name for folder in folders)
-        # A model names its own files by a folder name that a downloaded copy may have lost.
+        # The model's folder may have been renamed, so also try beside this file.
         if scheme.lower() == "model" and (inside := name.strip("/").partition("/")[2]):
             yield chain[-1].parent / inside

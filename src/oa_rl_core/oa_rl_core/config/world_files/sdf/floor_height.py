@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from oa_rl_core.config.world_files.sdf.solids import STEP, Mesh, Solid, Upright
+from oa_rl_core.config.world_files.sdf.solids import MAX_BUMP, Mesh, Solid, Upright
 
 _THICKEST_SLAB = 0.5  # Metres.
 _SMALLEST_SLAB = 9.0  # Square metres. Anything smaller is a pallet or a platform.
@@ -19,7 +19,7 @@ def floor_height(solids: Sequence[Solid]) -> float:
         if isinstance(solid, Upright):
             footprint = solid.footprint()
             areas[round(solid.top, 3)] += footprint.area
-            points.append(shapely.get_coordinates(footprint) if solid.top > STEP else [])
+            points.append(shapely.get_coordinates(footprint) if solid.top > MAX_BUMP else [])
             highest = max(highest, solid.top)
         elif isinstance(solid, Mesh):
             heights = solid.triangles[..., 2].round(3)
@@ -27,13 +27,13 @@ def floor_height(solids: Sequence[Solid]) -> float:
             upward = np.cross(level[:, 1] - level[:, 0], level[:, 2] - level[:, 0])[:, 2] / 2
             for height, area in zip(level[:, 0, 2].round(3).tolist(), upward.tolist(), strict=True):
                 areas[height] += max(area, 0)
-            points.append(solid.triangles[heights > STEP][:, :2])
+            points.append(solid.triangles[heights > MAX_BUMP][:, :2])
             highest = max(highest, heights.max())
-    # A slab has something on it that is more than twice as high. The tops of low walls do not.
+    # The tallest solid must be over twice as high as a slab, so that low walls are not one.
     slabs = {
         height: area
         for height, area in areas.items()
-        if STEP < height <= _THICKEST_SLAB and area >= _SMALLEST_SLAB and highest > 2 * height
+        if MAX_BUMP < height <= _THICKEST_SLAB and area >= _SMALLEST_SLAB and highest > 2 * height
     }
     if not slabs:
         return 0.0

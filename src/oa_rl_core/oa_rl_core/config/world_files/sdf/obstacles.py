@@ -5,13 +5,13 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.world import MAX_OBSTACLES, Box, Cut, Cylinder, Polygon
-from oa_rl_core.config.world_files.sdf.cut import Cutter, stacked
+from oa_rl_core.config.world import MAX_OBSTACLES, Box, Cylinder, Polygon, ValidHeights
+from oa_rl_core.config.world_files.sdf.cut import Cutter, extend_to_floor
 from oa_rl_core.config.world_files.sdf.document import Reader
 from oa_rl_core.config.world_files.sdf.floor_height import floor_height
 from oa_rl_core.config.world_files.sdf.frames import Frames
 from oa_rl_core.config.world_files.sdf.geometry import LEAVE_OUT, SolidBuilder
-from oa_rl_core.config.world_files.sdf.solids import STEP, Plane, Solid
+from oa_rl_core.config.world_files.sdf.solids import MAX_BUMP, Plane, Solid
 from oa_rl_core.errors import InputError, naming
 
 MAX_SOLIDS = 20_000
@@ -47,8 +47,8 @@ def _read_solids(file: Path, ignore: Sequence[str]) -> Iterator[tuple[str, Solid
 
 
 def _check_plane(plane: Plane, floor: float, is_given: bool) -> None:
-    """A plane far under the floor may be the real ground, with the whole world out of the cut."""
-    if plane.height > floor + STEP or (plane.height < -STEP and not is_given):
+    """If a plane far under the floor is the real ground, the cut would miss the building."""
+    if plane.height > floor + MAX_BUMP or (plane.height < -MAX_BUMP and not is_given):
         raise InputError(
             f"this plane is not level ground at height {floor:g}; "
             f"give floor_height: {plane.height:g} to drive on it, or list its name under ignore"
@@ -57,7 +57,7 @@ def _check_plane(plane: Plane, floor: float, is_given: bool) -> None:
 
 def read_obstacles(
     file: Path, robot: Robot, ignore: Sequence[str] = (), given_floor: float | None = None
-) -> tuple[list[Box | Cylinder | Polygon], Cut | None]:
+) -> tuple[list[Box | Cylinder | Polygon], ValidHeights | None]:
     """The obstacles, and the robots that they are right for."""
     with naming(file):
         try:
@@ -67,7 +67,7 @@ def read_obstacles(
         solids = [solid for _, solid in named]
         floor = floor_height(solids) if given_floor is None else given_floor
         cutter, obstacles, corners = Cutter(robot, floor), [], 0
-        for (name, _), solid in zip(named, stacked(solids, floor), strict=True):
+        for (name, _), solid in zip(named, extend_to_floor(solids, floor), strict=True):
             with naming(name):
                 if isinstance(solid, Plane):
                     _check_plane(solid, floor, given_floor is not None)
@@ -79,4 +79,4 @@ def read_obstacles(
                             f"the world passes the limit of {MAX_OBSTACLES:,} obstacles "
                             f"or {MAX_CORNERS:,} corners here; simplify it"
                         )
-        return obstacles, cutter.cut()
+        return obstacles, cutter.valid_heights()

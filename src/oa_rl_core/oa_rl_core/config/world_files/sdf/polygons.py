@@ -7,7 +7,7 @@ import shapely
 
 from oa_rl_core.config.world import Polygon
 
-_MOST_CORNERS = 60  # Under a world's limit, because checking an outline takes its square in time.
+_MOST_CORNERS = 60  # Well under a world's limit for one polygon.
 _TOLERANCE = 0.002  # Metres by which an outline may move, to lose corners.
 _GRID = 0.0001
 

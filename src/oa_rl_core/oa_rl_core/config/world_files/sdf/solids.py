@@ -7,7 +7,7 @@ import shapely
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.world import Box, Cylinder
 
-STEP = 0.02  # Metres. A robot drives over what is no higher, and a smaller gap is no gap.
+MAX_BUMP = 0.02  # Metres. A robot drives over what is no higher, and a smaller gap is no gap.
 
 
 class Upright(NamedTuple):
