@@ -70,4 +70,5 @@ def test_an_arc_is_the_limit_of_small_steps(pose, speed, turn_rate):
 @given(points)
 def test_a_rough_bearing_is_as_near_as_it_says(point):
     assume(any(point))
-    assert abs(geometry.rough_bearing(*point) - math.atan2(*point[::-1])) <= geometry.ROUGHNESS
+    error = abs(geometry.rough_bearing(*point) - math.atan2(*point[::-1]))
+    assert error <= geometry.BEARING_ERROR

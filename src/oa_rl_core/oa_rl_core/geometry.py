@@ -50,7 +50,7 @@ BEARING_ERROR = 0.004  # The largest error of `rough_bearing`, in radians.
 
 @compiled
 def rough_bearing(x: float, y: float) -> float:
-    """atan2(y, x) to within ROUGHNESS, at a fraction of its cost."""
+    """atan2(y, x) to within BEARING_ERROR, at a fraction of its cost."""
     ratio = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-300)
     angle = ratio * (math.pi / 4 + 0.273 * (1 - ratio))
     angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
