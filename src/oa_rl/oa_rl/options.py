@@ -1,10 +1,12 @@
 """The options that `oa-rl` and the launch files share, and what each means."""
 
 HELP = {
+    "task": "thesis (default), or navigate.",
+    "steps": "How many steps a navigator trains for. Default: about five minutes' worth.",
     "actions": "2, 3 or 6 actions. Default: 6.",
     "transfer": "none (default), pt, pr, pt_pr, adaptive, abstract; or r, r_pt, r_pr, r_pt_pr.",
     "replay": "Learn again from stored episodes. Default: off.",
-    "learner": "sarsa (default), qlambda, or an installed learner of your own.",
+    "learner": "sarsa (default), qlambda, ppo for navigate, or an installed learner of your own.",
     "source": "The policy file or run to transfer from. Default: train one first.",
     "sim": "embedded or gazebo. Default: embedded for oa-rl, gazebo under launch.",
     "world": "A shipped world's name, a YAML file, a ROS map or an SDF file.",

@@ -57,11 +57,22 @@ def with_bag(plan: Plan) -> Plan:
     return plan._replace(bag=new_folder_name("bag"))
 
 
-def plan_training(options: Options, default_sim: str, say: Callable[[str], object]) -> Plan:
+def _check_can_train(config: RunConfig, view: View, through_ros: bool) -> None:
+    if config.navigates and (through_ros or view != View() or config.sim != "embedded"):
+        raise InputError(
+            "task: a navigator trains as a batch on the embedded simulator; "
+            "run oa-rl train without sim, speed, gui, rviz, record or ros"
+        )
+    check_simulator(config, view)
+
+
+def plan_training(
+    options: Options, default_sim: str, say: Callable[[str], object], through_ros: bool = True
+) -> Plan:
     flags = dict(options)
     view, out, file = take_view(flags), flags.pop("out", None), flags.pop("config", None)
     config = load_config(file, defaults={"sim": default_sim}, **flags)
-    check_simulator(config, view)
+    _check_can_train(config, view, through_ros)
     for remark in check_world(config, flags.get("world")):
         say(remark)
 
@@ -71,14 +82,17 @@ def plan_training(options: Options, default_sim: str, say: Callable[[str], objec
 
 
 def plan_resuming(
-    options: Options, say: Callable[[str], object], announce: Callable[[str], object]
+    options: Options,
+    say: Callable[[str], object],
+    announce: Callable[[str], object],
+    through_ros: bool = True,
 ) -> Plan:
     flags = {name: value for name, value in options.items() if value is not None}
     view, folder = take_view(flags), RunFolder(flags.pop("resume"))
     if flags:
         raise InputError(f"{next(iter(flags))}: a resumed run keeps its own settings; leave it out")
     config = folder.read_config()
-    check_simulator(config, view)
+    _check_can_train(config, view, through_ros)
     from oa_rl_core.training.run import prepare_to_resume
 
     played, source_played = prepare_to_resume(folder, say)
@@ -93,6 +107,8 @@ def plan_evaluation(options: Options, is_simulated: bool = True) -> Plan:
         raise InputError("policy: give policy:=FILE, or a run's folder")
     view, path = take_view(flags), find_policy(flags.pop("policy"))
     policy = load_policy(path)
+    if policy.task.navigates:
+        raise InputError(f"{path}: it is a navigator, which only oa-rl eval and oa-rl barn take")
 
     from oa_rl_core.learning.learners import evaluation_config
     from oa_rl_core.training.job import EvaluationJob

@@ -6,4 +6,11 @@ import gymnasium
 gymnasium.register(
     "OaRl-v0", "oa_rl_core.task.environment:OaRlEnv", order_enforce=False, disable_env_checker=True
 )
+gymnasium.register(
+    "Navigate-v0",
+    "oa_rl_core.task.navigate.environments:NavigateEnv",
+    vector_entry_point="oa_rl_core.task.navigate.environments:NavigateVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)
 gymnasium.register("Maze-v0", entry_point="oa_rl_core.maze.environment:MazeEnv")

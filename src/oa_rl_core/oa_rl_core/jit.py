@@ -1,7 +1,7 @@
 """How this package compiles its inner loops."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -18,6 +18,21 @@ def compiled(function: Function) -> Function:
     Reference counting is off, which makes tuples of arrays free to pass. So is fast-math: the
     result must not depend on the vector width or on where a function was inlined.
     """
-    dispatcher = numba.njit(**_OPTIONS)(function)
-    dispatcher._cache = CompileCache(function, _OPTIONS)
+    return _compile(function, _OPTIONS)
+
+
+def compiled_for_threads(function: Function) -> Function:
+    """The same, for a long function that lets other threads run meanwhile."""
+    return _compile(function, _OPTIONS | {"nogil": True})
+
+
+def _compile(function: Function, options: dict[str, Any]) -> Function:
+    dispatcher = numba.njit(**options)(function)
+    dispatcher._cache = CompileCache(function, options)
     return cast(Function, dispatcher)
+
+
+def entry_point(function: Any, *example: Any) -> Callable[..., Any]:
+    """Compile a function for the example's types, so that each call skips Numba's dispatch."""
+    entry_point: Callable[..., Any] = function.compile(tuple(map(numba.typeof, example)))
+    return entry_point

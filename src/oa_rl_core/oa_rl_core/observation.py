@@ -1,7 +1,7 @@
 """The observation contract: one flat vector, made of named parts."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Layout:
 
     def __getitem__(self, name: str) -> slice:
         return self._slices[name]
+
+    def describe(self) -> list[dict[str, Any]]:
+        return [part._asdict() for part in self.parts]
 
     def bounds(self) -> tuple[Singles, Singles]:
         lows, highs = [part.low for part in self.parts], [part.high for part in self.parts]

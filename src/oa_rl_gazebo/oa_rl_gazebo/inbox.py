@@ -21,14 +21,17 @@ def _stamp(message: Any) -> int:
 class Inbox:
     """Keeps each topic's newest message, and the time of the last bump. Times are nanoseconds."""
 
-    def __init__(self, gz: Bindings) -> None:
+    def __init__(self, gz: Bindings, has_camera: bool) -> None:
+        self._sensors = (SCAN, IMAGE) if has_camera else (SCAN,)
         self.newest: dict[str, Any] = {}
         self.last_bump = -1
         self._arrival = threading.Condition()
         self._node = gz.transport.Node()
-        for topic, kind in _TYPES.items():
+        for topic in (*self._sensors, CONTACTS):
             self._node.subscribe(
-                gz.message(*kind), topic, lambda message, topic=topic: self._receive(topic, message)
+                gz.message(*_TYPES[topic]),
+                topic,
+                lambda message, topic=topic: self._receive(topic, message),
             )
 
     def missing(self, stamp: int, bumps_after: int, patience: float) -> list[str]:
@@ -36,7 +39,7 @@ class Inbox:
 
         def behind() -> list[str]:
             # A bump ends the wait for contacts: it can tip the robot and silence that sensor.
-            awaited = (SCAN, IMAGE) if self.last_bump > bumps_after else _TYPES
+            awaited = self._sensors if self.last_bump > bumps_after else (*self._sensors, CONTACTS)
             return [t for t in awaited if t not in self.newest or _stamp(self.newest[t]) < stamp]
 
         with self._arrival:
@@ -46,7 +49,7 @@ class Inbox:
     def close(self) -> None:
         """Gazebo shuts down holding the GIL, and hangs if a callback is waiting for it."""
         self._wait_for_quiet()
-        for topic in _TYPES:
+        for topic in (*self._sensors, CONTACTS):
             self._node.unsubscribe(topic)
         self._wait_for_quiet()
 

@@ -34,7 +34,7 @@ def _inertial(mass: float, moment: float, centre: tuple[float, float, float]) ->
 def _laser(laser: Laser, rate: float) -> Element:
     # Gazebo reads beams off the faces of a cube. Turning the cube lets two faces cover the half
     # plane, not three; the nudges keep beams off its edges, where they read the wrong face.
-    turn = math.pi / 4
+    turn = math.pi / 4 if laser.field_of_view <= 270 else 0.0
     angles = {
         "min_angle": laser.angle_min - turn + 1e-5,
         "max_angle": -laser.angle_min - turn - 7e-5,
@@ -75,7 +75,7 @@ def _base(robot: Robot, sensor_rate: float) -> Element:
         *(collision(bumper, Layer.OBSTACLES) for bumper in bumpers),
         collision(support, Layer.GROUND),
         _laser(robot.laser, sensor_rate),
-        _camera(robot.camera, sensor_rate),
+        *([_camera(robot.camera, sensor_rate)] if robot.fitted_camera else []),
         tag("sensor", contact, name="bumper", type="contact"),
         name=BASE,
     )

@@ -13,7 +13,7 @@ from oa_rl_core.description.pioneer import BASE, WHEELS
 from oa_rl_core.errors import RunError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
-from oa_rl_core.simulation.interface import Episode, Pacer, Readings, View, check_velocity
+from oa_rl_core.simulation.interface import NO_IMAGE, Episode, Pacer, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
 from oa_rl_core.task.physics import EpisodeSetup, apply_command, gate_would_stop
 from oa_rl_core.worlds.sampler import EpisodeSampler, obstacle_poses
@@ -41,14 +41,16 @@ class Movers:
     Models are never spawned or removed: that stops Gazebo's sensors, and leaks memory.
     """
 
-    def __init__(self, gz: Bindings, sampler: EpisodeSampler) -> None:
+    def __init__(self, gz: Bindings, sampler: EpisodeSampler, has_goal_object: bool) -> None:
+        self._has_goal_object = has_goal_object
         self._gz, self._sampler = gz, sampler
         self._in_use: set[int] = set()
 
     def move(self, ecm: Any) -> None:
         sampled = obstacle_poses(self._sampler)
         goal = self._sampler.goal
-        self._place(ecm, GOAL_MODEL, goal[0], goal[1], 0.0, 0.0)
+        if self._has_goal_object:
+            self._place(ecm, GOAL_MODEL, goal[0], goal[1], 0.0, 0.0)
         for index in self._in_use - set(sampled):
             self._place(ecm, pool_model(index), *parking_place(index), 0.0)
         for index, (x, y, yaw) in sampled.items():
@@ -74,11 +76,12 @@ class GazeboSimulator:
         cv2.setNumThreads(0)  # Its idle threads spin, and take a core from the renderer.
         self._robot = task.robot
         self._physics_steps = timing.physics_steps
-        self._physics_step = task.rules.decision_period / timing.physics_steps
+        self._physics_step = task.period / timing.physics_steps
         self._pacer = Pacer(0.0)
-        self._patience = PATIENCE + view.seconds_for(task.rules.decision_period)
+        self._patience = PATIENCE + view.seconds_for(task.period)
         self._setup = EpisodeSetup(task, seed, timing.physics_steps)
-        self._movers = Movers(self._gz, self._setup.sampler) if task.world.is_sampled else None
+        movers = Movers(self._gz, self._setup.sampler, has_goal_object=not task.navigates)
+        self._movers = movers if task.world.is_sampled else None
         self._needs_moving = False
         self._beams = build_beams(task.robot.laser)
         self._command = (0.0, 0.0)
@@ -101,7 +104,7 @@ class GazeboSimulator:
             with deferred_signals():
                 self._server = Server(self._gz, world, self._before_physics_step)
                 parts.callback(self._server.close)
-                self._inbox = Inbox(self._gz)
+                self._inbox = Inbox(self._gz, has_camera=not task.navigates)
                 parts.callback(self._release_server)
                 if view.gui:
                     parts.callback(Window().close)
@@ -183,12 +186,15 @@ class GazeboSimulator:
     def _read(self) -> Readings:
         if missing := self._inbox.missing(self._now, self._reset_at, PATIENCE):
             raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {PATIENCE:.0f} s")
-        scan, image = self._inbox.newest[SCAN], self._inbox.newest[IMAGE]
+        scan, image = self._inbox.newest[SCAN], self._inbox.newest.get(IMAGE)
         ranges = np.array(scan.ranges, np.float32)
         add_noise(self._beams, ranges, self._setup.sampler.streams)
         return Readings(
             self._pose(),
             self._gate_stopped or self._inbox.last_bump > self._reset_at,
             ranges,
-            np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3),
+            np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
+            if image
+            else NO_IMAGE,
+            self._setup.velocity,
         )

@@ -50,7 +50,7 @@ class Timing(NamedTuple):
     @classmethod
     def fastest(cls, task: TaskConfig) -> "Timing":
         """The longest step that keeps to exact arcs, and one frame for each decision."""
-        return cls(ticks_in(task.rules.decision_period))
+        return cls(ticks_in(task.period))
 
 
 def sdf_document(content: Element) -> str:
@@ -127,7 +127,7 @@ def _ground(world: World) -> Element:
 
 
 def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: bool) -> str:
-    world, period = task.world, task.rules.decision_period
+    world, period = task.world, task.period
     physics = leaves(max_step_size=period / timing.physics_steps, real_time_factor=int(real_time))
     systems = [
         _system("physics", "Physics"),
@@ -149,6 +149,11 @@ def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: boo
     first = episode_world(task, 0, 0)
     assert first.goal.at
     goal = Cylinder(at=(0, 0), radius=world.goal.radius, height=world.goal.height)
+    goal_model = _static_model(
+        GOAL_MODEL, _shape_parts("goal", goal, GOAL_RGB), (*first.goal.at, 0)
+    )
+    # A navigator needs no images, and rendering them would take most of each step.
+    robot = task.robot.model_copy(update={"fitted_camera": None}) if task.navigates else task.robot
     return sdf_document(
         tag(
             "world",
@@ -157,10 +162,10 @@ def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: boo
             group("scene", ambient=(0.6, 0.6, 0.6, 1), background=rgba(SKY_RGB), shadows=False),
             tag("light", *sun, name="sun", type="directional"),
             _ground(world),
-            _static_model(GOAL_MODEL, _shape_parts("goal", goal, GOAL_RGB), (*first.goal.at, 0)),
+            *([] if task.navigates else [goal_model]),
             _static_model("obstacles", obstacles + (_map_parts() if world.map else [])),
             *pool,
-            robot_model(task.robot, timing.sensor_frames / period, first.starts[0]),
+            robot_model(robot, timing.sensor_frames / period, first.starts[0]),
             name="oa_rl",
         )
     )

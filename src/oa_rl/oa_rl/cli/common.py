@@ -16,6 +16,7 @@ def option(name: str, metavar: str) -> Any:
     return typer.Option(f"--{name}", help=HELP[name], metavar=metavar, show_default=False)
 
 
+Task = Annotated[str | None, option("task", "NAME")]
 Sim = Annotated[str | None, option("sim", "NAME")]
 World = Annotated[str | None, option("world", "NAME|FILE")]
 Robot = Annotated[str | None, option("robot", "NAME|FILE")]

@@ -17,11 +17,13 @@ from oa_rl.cli.common import (
     Seed,
     Sim,
     Speed,
+    Task,
     World,
     given_options,
     option,
     print_result,
 )
+from oa_rl.cli.navigation import evaluate_navigator
 from oa_rl.graph import simulation_graph
 from oa_rl.options import HELP
 from oa_rl.plans import (
@@ -38,6 +40,7 @@ from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.navigation.controllers import is_classical
 from oa_rl_core.runs.measures import describe_run, describe_score, summarise
 from oa_rl_core.runs.progress import show_progress, to_stderr
 from oa_rl_core.signals import interrupt_once
@@ -54,6 +57,8 @@ if TYPE_CHECKING:
 def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
     from oa_rl_core.training.job import play
 
+    if plan.config.navigates:
+        to_stderr("Preparing the worlds. The first run also compiles, for about half a minute")
     with contextlib.ExitStack() as stack:
         simulator = None
         if plan.config.sim != "embedded" or plan.view.speed:
@@ -64,6 +69,7 @@ def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
 
 
 def train(
+    task: Task = None,
     actions: Annotated[str | None, option("actions", "N")] = None,
     transfer: Annotated[str | None, option("transfer", "NAME")] = None,
     replay: Annotated[bool | None, typer.Option(help=HELP["replay"], show_default=False)] = None,
@@ -73,6 +79,7 @@ def train(
     world: World = None,
     robot: Robot = None,
     episodes: Annotated[str | None, option("episodes", "N")] = None,
+    steps: Annotated[str | None, option("steps", "N")] = None,
     seed: Seed = None,
     out: Annotated[str | None, option("out", "FOLDER")] = None,
     config: Annotated[str | None, option("config", "FILE")] = None,
@@ -84,7 +91,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     options = given_options(locals())
-    result = _learn(options, ros, lambda: plan_training(options, "embedded", to_stderr))
+    result = _learn(options, ros, functools.partial(plan_training, options, "embedded", to_stderr))
     print_result(result, describe_run(result), as_json)
 
 
@@ -99,16 +106,18 @@ def resume(
 ) -> None:
     options = given_options(locals())
     say = functools.partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
-    result = _learn(options, ros, lambda: plan_resuming(options, to_stderr, say))
+    result = _learn(options, ros, functools.partial(plan_resuming, options, to_stderr, say))
     print_result(result, describe_run(result), as_json)
 
 
-def _learn(options: Options, through_ros: bool, make_plan: Callable[[], Plan]) -> dict[str, Any]:
+def _learn(
+    options: Options, through_ros: bool, make_plan: Callable[[bool], Plan]
+) -> dict[str, Any]:
     through_ros = through_ros or bool(options.get("rviz") or options.get("record"))
     if through_ros:
         check_ros_is_installed()
     with interrupt_once():
-        plan = make_plan()
+        plan = make_plan(through_ros)
         from oa_rl_core.training.recording import TrainingJob
         from oa_rl_core.training.run import stopping
 
@@ -133,9 +142,15 @@ def evaluate(
     robot: Robot = None,
     gui: Gui = False,
     speed: Speed = None,
+    no_map: Annotated[bool, typer.Option("--no-map", help="Give a navigator no map.")] = False,
     as_json: Json = False,
 ) -> None:
     options = given_options(locals())
+    if is_classical(policy) or load_policy(policy).task.navigates:
+        print_result(*evaluate_navigator(options, has_map=not no_map), as_json)
+        return
+    if no_map:
+        raise InputError("no-map: only a navigator takes a map; leave it out")
     with interrupt_once():
         plan = plan_evaluation(options)
         from oa_rl_core.training.job import EvaluationJob

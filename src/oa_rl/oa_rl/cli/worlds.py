@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from oa_rl.cli.common import Json, Robot, Seed, print_result
+from oa_rl.cli.common import Json, Robot, Seed, Task, print_result
 from oa_rl.options import HELP
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
@@ -26,6 +26,7 @@ def world(
         str | None,
         typer.Option(metavar="FILE", help="A PNG, SVG or PDF. Default: NAME.world.png."),
     ] = None,
+    task: Task = None,
     robot: Robot = None,
     seed: Seed = None,
     as_json: Json = False,
@@ -35,7 +36,7 @@ def world(
         raise InputError(f"out: give a file that ends in .png, .svg or .pdf; got {out!r}")
     if out and target.is_file() and _CREATOR.encode() not in target.read_bytes():
         raise InputError(f"out: {target} exists, and may be a map; delete it, or choose another")
-    config, picture = load_config(world=world, robot=robot, seed=seed), io.BytesIO()
+    config, picture = load_config(task=task, world=world, robot=robot, seed=seed), io.BytesIO()
     remarks = check_world(config, world)
     world_figure(config).savefig(picture, format=kind, dpi=130, metadata={"Creator": _CREATOR})
     write_atomically(target, picture.getvalue())
@@ -46,13 +47,19 @@ def world(
 def _summary(config: RunConfig) -> dict[str, Any]:
     world = config.world
     return {
-        "obstacles": list(world.random.count) if world.random else len(world.obstacles),
+        "obstacles": list(world.random.count)
+        if world.random
+        else len(world.obstacles)
+        if not world.generate
+        else "generated",
         "map_cells": world.map and [world.map.columns, world.map.rows],
         "starts": len(world.starts) or "drawn",
         "goal": list(world.goal.at) if world.goal.at else "drawn",
-        "distance": list(sampled_distances(config)) if world.is_sampled else None,
-        "goal_from": config.perception.goal_from,
-        "max_steps": config.rules.max_steps,
+        "distance": list(sampled_distances(config))
+        if world.is_sampled and not world.generate
+        else None,
+        "goal_from": None if config.navigates else config.perception.goal_from,
+        "max_steps": None if config.navigates else config.rules.max_steps,
     }
 
 

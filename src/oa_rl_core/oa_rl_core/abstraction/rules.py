@@ -107,6 +107,10 @@ class RuleAgent(Agent):
 
 def greedy_agent(config: RunConfig, policy: Policy) -> Agent:
     """An agent that follows `policy`, and neither explores nor learns."""
+    if policy.task.navigates:
+        raise InputError(
+            "it is a navigator; use it with oa-rl eval, oa-rl barn or the Navigator class"
+        )
     if policy.kind == RULES:
         return RuleAgent(policy)
     return find_learner(policy.kind).greedy(config, policy)

@@ -1,13 +1,21 @@
 """A robot, described once for every simulator and picture. Metres and degrees."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import shapely
 from pydantic import Field, field_validator, model_validator
 
 from oa_rl_core.config.outlines import contains
-from oa_rl_core.config.settings import Coordinate, Length, Name, Point, Settings, Whole
+from oa_rl_core.config.settings import (
+    Coordinate,
+    Length,
+    Name,
+    Point,
+    Settings,
+    Whole,
+    lower_case_keys,
+)
 from oa_rl_core.config.world import Outline
 
 TRAINING_MARGIN = 0.03  # Metres that training adds to the gate's margin, to allow for laser noise.
@@ -22,6 +30,7 @@ class Laser(Settings):
     range_min: Length
     range_max: Length
     noise: float = Field(0.0, ge=0, le=1, description="The standard deviation of a range.")
+    rate: float = Field(10.0, ge=4, le=200, exclude_if=lambda rate: rate == 10)  # Scans a second.
 
     @property
     def angle_min(self) -> float:
@@ -76,6 +85,45 @@ class Gate(Settings):
     max_turn_rate: float = Field(gt=0, le=360)
 
 
+class ShortRobot(Settings):
+    """The few figures from which a whole profile is filled in, with cautious values."""
+
+    name: Name = "unnamed"
+    size: tuple[Length, Length] | None = None  # The length and width of a body around the axle.
+    radius: Length | None = None
+    height: Length = 0.3
+    max_speed: float = Field(gt=0, le=2)
+    max_turn_rate: float = Field(90.0, gt=0, le=360)
+    laser: dict[str, Any] = Field(default_factory=dict)
+    drive: dict[str, Any] = Field(default_factory=dict)
+
+    def whole(self) -> dict[str, Any]:
+        if self.size and not self.radius:
+            x, y = self.size[0] / 2, self.size[1] / 2
+            outline = [(x, -y), (x, y), (-x, y), (-x, -y)]
+        elif self.radius and not self.size:
+            angles = [math.radians(15 + 30 * corner) for corner in range(12)]
+            outer = self.radius / math.cos(angles[0])  # So that the sides enclose the circle.
+            outline = [
+                (round(outer * math.cos(a), 4), round(outer * math.sin(a), 4)) for a in angles
+            ]
+        else:
+            raise ValueError("give either size or radius")
+        laser = {"height": self.height, "beams": 361, "field_of_view": 180, "noise": 0.01}
+        drive = {"acceleration": 0.5, "turn_acceleration": 100, "variation": 0.15}
+        return {
+            "name": self.name,
+            "outline": outline,
+            "height": self.height,
+            "wheel_radius": min(0.08, self.height / 3),
+            "wheel_separation": 1.6 * max(y for _, y in outline),
+            "full_speed": self.max_speed,
+            "laser": laser | {"range_min": 0.1, "range_max": 8} | lower_case_keys(self.laser),
+            "drive": drive | {"delay": 0.15, "delay_variation": 0.05} | lower_case_keys(self.drive),
+            "gate": {"margin": 0.03} | self.model_dump(include={"max_speed", "max_turn_rate"}),
+        }
+
+
 class Robot(Settings):
     name: Name = "unnamed"
     outline: Outline
@@ -84,7 +132,7 @@ class Robot(Settings):
     wheel_separation: Length
     full_speed: float = Field(gt=0, le=10, description="A wheel's speed at power 1, in m/s.")
     laser: Laser
-    camera: Camera
+    fitted_camera: Camera | None = Field(None, alias="camera", exclude_if=lambda it: it is None)
     drive: Drive | None = None  # Without one, the robot changes speed at once.
     gate: Gate | None = None
 
@@ -94,9 +142,24 @@ class Robot(Settings):
         return max(math.hypot(*corner) for corner in self.outline)
 
     @property
+    def half_width(self) -> float:
+        return max(abs(y) for _, y in self.outline)
+
+    @property
+    def camera(self) -> Camera:
+        """For the thesis task, whose settings refuse a robot that has none."""
+        assert self.fitted_camera
+        return self.fitted_camera
+
+    @property
+    def sensors(self) -> dict[str, Laser | Camera]:
+        return {"laser": self.laser} | ({"camera": self.camera} if self.fitted_camera else {})
+
+    @property
     def top(self) -> float:
         """The height that the robot needs to pass under something, with its sensors."""
-        return round(max(self.height, max(self.laser.height, self.camera.height) + _HOUSING), 6)
+        highest = max(sensor.height for sensor in self.sensors.values())
+        return round(max(self.height, highest + _HOUSING), 6)
 
     def velocity(self, left_power: float, right_power: float) -> tuple[float, float]:
         """Forward speed in m/s and counter-clockwise turn rate in rad/s."""
@@ -107,6 +170,12 @@ class Robot(Settings):
         """The left and right wheel's rotation, in rad/s."""
         lead = turn_rate * self.wheel_separation / 2
         return (speed - lead) / self.wheel_radius, (speed + lead) / self.wheel_radius
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_short_form(cls, values: Any) -> Any:
+        is_short = isinstance(values, dict) and {"size", "radius"} & set(lower_case_keys(values))
+        return ShortRobot.parse(values).whole() if is_short else values
 
     @field_validator("outline")
     @classmethod
@@ -120,7 +189,7 @@ class Robot(Settings):
     def _check_mountings(self) -> Self:
         if self.gate and not self.drive:
             raise ValueError("a gate needs the drive's limits; add drive")
-        for part, x in (("axle", 0.0), ("laser", self.laser.x), ("camera", self.camera.x)):
+        for part, x in ({"axle": 0.0} | {name: it.x for name, it in self.sensors.items()}).items():
             if not contains(self.outline, (x, 0.0)):
                 raise ValueError(f"the {part} must be inside the outline")
         return self

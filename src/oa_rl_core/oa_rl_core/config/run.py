@@ -1,5 +1,6 @@
 """The complete description of a run, and how a file and flags combine into one."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,11 +18,14 @@ from oa_rl_core.config.learning import (
     SourceSettings,
     TransferSettings,
 )
+from oa_rl_core.config.navigation import PpoSettings
 from oa_rl_core.config.settings import AnyCase, Name, Whole, lower_case, lower_case_keys
 from oa_rl_core.config.task import DESCRIPTIONS, TaskConfig
 from oa_rl_core.errors import InputError, naming
 
 RUN_FORMAT = 1
+MAX_EPISODES = 10_000_000
+USUAL_STEPS = 16_000_000
 MAX_REPLAY_BYTES = 2 * 10**9
 
 # The thesis's names for algorithms that also settle replay, as (transfer, replay).
@@ -35,18 +39,23 @@ THESIS_NAMES = {
 TRANSFERS = ("none", "pt", "pr", "pt_pr", "adaptive", "abstract")
 
 
+def _usual_episodes(known: dict[str, Any]) -> int:
+    if known.get("task") == "navigate":
+        return MAX_EPISODES  # It trains for a number of steps.
+    return 7000 if len(known.get("actions", ())) == 6 else 3900
+
+
 class RunConfig(TaskConfig):
     format_version: int = RUN_FORMAT
     transfer: str = "none"
     replay: bool = False
-    learner: Annotated[Name, AnyCase] = "sarsa"
+    learner: Annotated[Name, AnyCase] = Field(
+        default_factory=lambda known: "ppo" if known.get("task") == "navigate" else "sarsa"
+    )
     source: Path | None = None
     sim: Annotated[Literal["embedded", "gazebo", "robot"], AnyCase] = "embedded"
-    episodes: Whole = Field(
-        default_factory=lambda known: 7000 if len(known.get("actions", ())) == 6 else 3900,
-        ge=1,
-        le=10_000_000,
-    )
+    episodes: Whole = Field(default_factory=_usual_episodes, ge=1, le=MAX_EPISODES)
+    steps: Whole = Field(USUAL_STEPS, ge=1, le=10**9)
     seed: Whole = Field(0, ge=0, lt=2**63)
     sarsa: SarsaSettings = Field(default_factory=SarsaSettings)
     qlambda: QLambdaSettings = Field(default_factory=QLambdaSettings)
@@ -57,6 +66,18 @@ class RunConfig(TaskConfig):
     adaptive: AdaptiveSettings = Field(default_factory=AdaptiveSettings)
     abstraction: AbstractionSettings = Field(default_factory=AbstractionSettings)
     source_training: SourceSettings = Field(default_factory=SourceSettings)
+    ppo: PpoSettings = Field(default_factory=PpoSettings)
+
+    THESIS_KEYS = TaskConfig.THESIS_KEYS | {
+        *("replay", "sarsa", "qlambda", "own", "experience_replay", "policy_transfer"),
+        *("policy_reuse", "adaptive", "abstraction", "source_training"),
+    }
+    NAVIGATE_KEYS = TaskConfig.NAVIGATE_KEYS | {"steps", "ppo"}
+
+    @property
+    def compared_episodes(self) -> int:
+        """How many of its episodes a study compares: of a navigator's, one in each 1,000 steps."""
+        return math.ceil(self.steps / 1000) if self.navigates else self.episodes
 
     @property
     def copies_source(self) -> bool:
@@ -80,7 +101,7 @@ class RunConfig(TaskConfig):
     @property
     def unused_sections(self) -> dict[str, str]:
         """The sections that this run never reads, each with the option that would use it."""
-        if self.learner not in ("sarsa", "qlambda"):  # A user's learner may read any.
+        if self.learner not in ("sarsa", "qlambda"):  # The others may read any that they are given.
             return {}
         is_sarsa, is_adaptive = self.learner == "sarsa", self.transfer == "adaptive"
         trains_source = self.transfer != "none" and not self.source
@@ -109,7 +130,9 @@ class RunConfig(TaskConfig):
     def to_yaml(self) -> str:
         """Every setting, the short ones first."""
         values = self.model_dump(mode="json")
-        if self.learner != "qlambda" and self.qlambda.progress == QLambdaSettings().progress:
+        if self.navigates:
+            values = {k: v for k, v in values.items() if (k, v) != ("episodes", MAX_EPISODES)}
+        elif self.learner != "qlambda" and self.qlambda.progress == QLambdaSettings().progress:
             del values["qlambda"]["progress"]  # So that a thesis run's file stays byte for byte.
         ordered = dict(sorted(values.items(), key=lambda item: isinstance(item[1], dict | list)))
         return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True)
@@ -133,6 +156,17 @@ class RunConfig(TaskConfig):
             names = ", ".join([*TRANSFERS, *THESIS_NAMES])
             raise ValueError(f"use one of {names}; got {transfer!r:.60}")
         return str(lower_case(transfer))
+
+    @model_validator(mode="after")
+    def _check_learner(self) -> Self:
+        if self.navigates != (self.learner == "ppo"):
+            raise ValueError("learner: ppo is for task navigate, and the others for task thesis")
+        if self.navigates and (self.transfer, bool(self.source)) not in (
+            ("none", False),
+            ("pt", True),
+        ):
+            raise ValueError("transfer: task navigate takes none, or pt with a source")
+        return self
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:

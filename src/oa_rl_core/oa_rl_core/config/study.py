@@ -149,7 +149,10 @@ def _build_config(layers: list[Changes], file: Path, seed: int) -> RunConfig:
                 continue
             if part in DESCRIPTIONS and not isinstance(values.get(part), dict):
                 # The robot comes too, because an SDF world is cut to its heights.
-                whole = TaskConfig.parse({"robot": values.get("robot"), part: values.get(part)})
+                task = next((other["task"] for other in layers[::-1] if "task" in other), None)
+                whole = TaskConfig.parse(
+                    {"task": task, "robot": values.get("robot"), part: values.get(part)}
+                )
                 values[part] = getattr(whole, part).model_dump()
             _assign(values, dotted, leaf)
     if "seed" in values:
@@ -213,6 +216,6 @@ def load_study(name_or_file: str | Path, scenarios: Any = None) -> Study | Abstr
         if count > 1:
             raise InputError(f"the experiment {name!r} is given twice")
         _refuse_unused_changes(experiments)
-        if sum(e.config.episodes * len(e.scenarios) for e in experiments) > MAX_EPISODES:
+        if sum(e.config.compared_episodes * len(e.scenarios) for e in experiments) > MAX_EPISODES:
             raise InputError(f"more than the limit of {MAX_EPISODES:,} episodes in all")
     return Study(settings.name, experiments, settings.threshold_pct, settings.published)

@@ -3,13 +3,22 @@
 import contextlib
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from oa_rl_core.config.files import find_description, read_yaml
+from oa_rl_core.config.navigation import PERIOD, Navigation
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_case_keys
+from oa_rl_core.config.settings import AnyCase, Length, Settings, Whole, lower_case, lower_case_keys
 from oa_rl_core.config.world import GOAL_HSV, SCENERY_HSV, World
 from oa_rl_core.config.world_files.loading import load_world, with_files_read
 from oa_rl_core.errors import naming
@@ -105,11 +114,42 @@ class Perception(Settings):
 
 
 class TaskConfig(Settings):
+    task: Annotated[Literal["thesis", "navigate"], AnyCase] = "thesis"
     actions: ActionTable = THESIS_POWERS
     world: World = Field("thesis", validate_default=True)
     robot: Robot = Field("thesis", validate_default=True)
     rules: Rules = Field(default_factory=Rules, validate_default=True)
     perception: Perception = Field(default_factory=Perception, validate_default=True)
+    navigation: Navigation = Field(default_factory=Navigation)
+
+    # The settings that only one task has. The other refuses them, and leaves them out of its files.
+    THESIS_KEYS: ClassVar[set[str]] = {"actions", "rules", "perception"}
+    NAVIGATE_KEYS: ClassVar[set[str]] = {"navigation"}
+
+    @property
+    def navigates(self) -> bool:
+        return self.task == "navigate"
+
+    @property
+    def period(self) -> float:
+        """The seconds between two commands."""
+        return PERIOD if self.navigates else self.rules.decision_period
+
+    @property
+    def speed_limit(self) -> float:
+        assert self.robot.gate
+        return min(self.robot.gate.max_speed, self.navigation.max_speed or math.inf)
+
+    def task_alone(self) -> "TaskConfig":
+        """Without a run's other settings."""
+        return TaskConfig.model_construct(
+            **{key: getattr(self, key) for key in TaskConfig.model_fields}
+        )
+
+    @model_serializer(mode="wrap")
+    def _leave_out_other_task(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        foreign = self.THESIS_KEYS if self.navigates else {"task", *self.NAVIGATE_KEYS}
+        return {key: value for key, value in dump(self).items() if key not in foreign}
 
     @model_validator(mode="before")
     @classmethod
@@ -118,6 +158,14 @@ class TaskConfig(Settings):
         if not isinstance(values, dict):
             return values
         values, robot = lower_case_keys(values), None
+        navigates = lower_case(values.get("task")) == "navigate"
+        given = {key: value for key, value in values.items() if value is not None}
+        if foreign := sorted(given.keys() & (cls.THESIS_KEYS if navigates else cls.NAVIGATE_KEYS)):
+            raise ValueError(
+                f"{foreign[0]}: it is for task {'thesis' if navigates else 'navigate'}"
+            )
+        if navigates:
+            values = values | {"robot": "pioneer3dx", "world": "generated"} | given
         with contextlib.suppress(ValueError):  # The field's own check names the fault.
             robot = values["robot"] = Robot.parse(cls._read_robot(values.get("robot") or "thesis"))
         world = "thesis" if values.get("world") is None else values["world"]
@@ -135,7 +183,7 @@ class TaskConfig(Settings):
             return value
         path = find_description(value, DESCRIPTIONS["robot"][1])
         robot = Robot.parse({"name": path.stem[:100]} | read_yaml(path), path)
-        for name, sensor in (("laser", robot.laser), ("camera", robot.camera)):
+        for name, sensor in robot.sensors.items():
             if sensor.height > _HIGHEST_SENSOR:
                 raise ValueError(f"{path}: {name}.height: give metres; got {sensor.height:g}")
         return robot
@@ -160,7 +208,7 @@ class TaskConfig(Settings):
     @model_validator(mode="after")
     def _check_goal_is_reachable(self) -> Self:
         nearest = self.world.goal.radius + max(x for x, _ in self.robot.outline)
-        if self.rules.goal_distance <= nearest:
+        if not self.navigates and self.rules.goal_distance <= nearest:
             raise ValueError(
                 f"rules.goal_distance: must exceed {nearest:.2f} m, where the robot hits the goal"
             )
@@ -177,7 +225,17 @@ class TaskConfig(Settings):
         return self
 
     @model_validator(mode="after")
-    def _check_sensors_suffice(self) -> Self:
+    def _check_robot_suffices(self) -> Self:
+        if self.navigates:
+            if not self.robot.gate:
+                raise ValueError(
+                    f"robot: navigate needs drive and gate, which {self.robot.name} lacks"
+                )
+            return self
+        if self.world.generate:
+            raise ValueError(f"world: {self.world.name} is generated; add --task navigate")
+        if not self.robot.fitted_camera:
+            raise ValueError(f"robot: {self.robot.name} has no camera; add --task navigate")
         # The compiled loop counts the goal's pixels without an image, and must agree with one.
         if not self.perception.accepts(GOAL_HSV) or any(map(self.perception.accepts, SCENERY_HSV)):
             raise ValueError(

@@ -114,6 +114,7 @@ Limits = Annotated[
     tuple[Limit, Limit], BeforeValidator(_widen_to_limits), AfterValidator(_check_order)
 ]
 Kind = Annotated[Literal["cylinder", "box"], AnyCase]
+Generated = Annotated[Literal["caves", "flats", "corridors", "halls"], AnyCase]
 
 
 class Goal(Settings):
@@ -159,6 +160,8 @@ class World(Settings):
     )
     area: tuple[Point, Point] | None = None  # Two opposite corners of the sampling area.
     random: Scatter | None = None
+    # The kinds of world from which each episode of the navigate task generates its own.
+    generate: tuple[Generated, ...] = Field((), max_length=16, exclude_if=lambda kinds: not kinds)
     goal_in_view: bool = True  # Whether the camera is expected to find the goal.
     cut: ValidHeights | None = Field(None, exclude_if=lambda cut: cut is None)
 
@@ -188,6 +191,16 @@ class World(Settings):
             raise ValueError(
                 "random: it draws its own world; remove obstacles, map, starts and area"
             )
-        if not (self.goal.at or self.starts or self.obstacles or self.map or self.random):
+        if self.generate:
+            if (
+                self.obstacles
+                or self.starts
+                or self.map
+                or self.area
+                or self.random
+                or self.goal.at
+            ):
+                raise ValueError("generate: it makes its own world; give only distance beside it")
+        elif not (self.goal.at or self.starts or self.obstacles or self.map or self.random):
             raise ValueError("the world is empty; give obstacles, a map, an sdf file or a goal.at")
         return self

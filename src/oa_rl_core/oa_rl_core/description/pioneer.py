@@ -69,6 +69,15 @@ def caster(robot: Robot) -> Solid:
 
 
 def body_solids(robot: Robot) -> list[Solid]:
+    """A robot with a camera is shown as a Pioneer, and any other as a plain shell."""
+    if robot.fitted_camera:
+        return _pioneer_solids(robot)
+    shell = fence("shell", robot.outline, 0.01, 0.01, robot.height)
+    laser = Solid("laser", "cylinder", (0.03, 0.04), (robot.laser.x, 0, robot.laser.height), BLUE)
+    return [*(side._replace(colour=GREY) for side in shell), laser, caster(robot)]
+
+
+def _pioneer_solids(robot: Robot) -> list[Solid]:
     """Return the body's solids. The origin is on the ground, under the middle of the axle."""
     front, rear = max(x for x, _ in robot.outline), min(x for x, _ in robot.outline)
     half_width = max(y for _, y in robot.outline)

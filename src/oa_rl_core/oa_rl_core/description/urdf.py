@@ -29,8 +29,7 @@ def _mounted(link: Element, position: tuple[float, float, float]) -> tuple[Eleme
 def mountings(robot: Robot) -> dict[str, tuple[float, float, float]]:
     """Where each link is on the base."""
     return {wheel: pioneer.wheel_position(robot, wheel) for wheel in pioneer.WHEELS} | {
-        "laser": (robot.laser.x, 0.0, robot.laser.height),
-        "camera": (robot.camera.x, 0.0, robot.camera.height),
+        name: (sensor.x, 0.0, sensor.height) for name, sensor in robot.sensors.items()
     }
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.streams import Streams
 from oa_rl_core.task.compiled_step import CompiledTask
@@ -78,6 +79,11 @@ class Agent(ABC):
         """Learn to prefer the actions in an `AdviceBuffer`."""
 
     @property
+    def steps_done(self) -> tuple[int, int] | None:
+        """How many steps it has played, and is to play, if it trains by steps and not episodes."""
+        return None
+
+    @property
     def source_task_batch(self) -> int:
         """How many episodes of its source task it is sure to play next; 0 in the target task."""
         return 0
@@ -111,6 +117,19 @@ class Learner(Agent):
     def gentle_settings(cls, policy: Policy) -> dict[str, Any]:
         """Settings with which to go on from `policy` on a robot: small steps, little exploring."""
         return {}
+
+
+class BatchLearner(Learner):
+    """A learner that plays its own batch of robots, for `config.steps` steps in all."""
+
+    chunk = 1
+
+    def values(self, state: Singles) -> Singles:
+        raise InputError("a navigator's actions are continuous, so they have no table of values")
+
+    @abstractmethod
+    def play(self, count: int, first: int = 0) -> Episodes:
+        """Play and learn once, and return the episodes that ended meanwhile, however many."""
 
 
 class _Greedy(Agent):

@@ -13,6 +13,7 @@ from oa_rl_core.learning.policy import RULES, Policy, load_policy
 
 ENTRY_POINTS = "oa_rl.learners"
 _SHIPPED = {
+    "ppo": "oa_rl_core.learning.ppo.agent:PpoAgent",
     "sarsa": "oa_rl_core.learning.sarsa.agent:SarsaAgent",
     "qlambda": "oa_rl_core.learning.qlambda.agent:QLambdaAgent",
 }

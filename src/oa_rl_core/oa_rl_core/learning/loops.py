@@ -2,7 +2,7 @@
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
-from oa_rl_core.learning.agent import Agent
+from oa_rl_core.learning.agent import Agent, BatchLearner
 from oa_rl_core.simulation.interface import Episode, Simulator
 from oa_rl_core.task.compiled_step import build_simulation
 from oa_rl_core.task.controller import Command, Controller, Step, play_episode, table_commands
@@ -75,7 +75,9 @@ class CompiledLoop:
 
 def fastest_loop(
     config: RunConfig, agent: Agent, simulator: Simulator | None = None
-) -> CompiledLoop | PythonLoop:
+) -> CompiledLoop | PythonLoop | BatchLearner:
+    if isinstance(agent, BatchLearner):
+        return agent
     if agent.is_compiled and not simulator:
         return CompiledLoop(config, agent)
     return PythonLoop(config, agent, simulator)

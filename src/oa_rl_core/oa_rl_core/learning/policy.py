@@ -8,12 +8,14 @@ import numpy as np
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.files import shipped_policies, user_path
+from oa_rl_core.config.navigation import LAYOUT
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.files import MALFORMED, pack_arrays, read_arrays
 
 POLICY_FORMAT = 1
 RULES = "lvq"  # The only kind of policy that no learner makes.
+PPO = "ppo"
 POLICY_FILE = "policy.safetensors"
 
 
@@ -42,6 +44,8 @@ class Policy:
             "episodes": self.episodes,
             "task": self.task_settings(),
         }
+        if self.task.navigates:  # The thesis task's layout follows from its settings.
+            description["observation"] = LAYOUT.describe()
         return pack_arrays(self.tensors, description)
 
 
@@ -73,6 +77,8 @@ def load_policy(policy_or_run: str | Path) -> Policy:
             f"{path}: this oa_rl reads policy format {POLICY_FORMAT}, not {version!r}; upgrade it"
         )
     policy = Policy(str(kind), TaskConfig.parse(task, path), tensors, episodes)
+    if policy.task.navigates and description.get("observation") != LAYOUT.describe():
+        raise InputError(f"{path}: it takes another observation than this oa_rl gives; upgrade it")
     if not policy.is_finite:
         raise InputError(f"{path}: its weights are not all finite")
     return policy

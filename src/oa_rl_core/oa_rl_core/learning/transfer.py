@@ -29,6 +29,7 @@ def check_same(key: str, theirs: object, ours: object) -> None:
 
 def check_source(config: RunConfig, source: Policy) -> None:
     """Refuse a source that does not fit. Its world, robot, sectors and strips may differ."""
+    check_same("task", source.task.task, config.task)
     check_source_actions(config, source.task.actions)
     for key in ("max_range", "goal_from"):  # They change what the state's values mean.
         theirs, ours = (getattr(task.perception, key) for task in (source.task, config))

@@ -8,6 +8,7 @@ import torch
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError
+from oa_rl_core.learning.agent import Snapshot, nest, unnest
 from oa_rl_core.learning.mapping import map_actions
 from oa_rl_core.learning.policy import Policy
 
@@ -46,3 +47,16 @@ def copy_outputs(
                 ours[action] = theirs[mapped]
             elif settings.new_actions == "mean":
                 ours[action] = theirs.double().mean(0)
+
+
+def save_adam(optimiser: torch.optim.Adam) -> Snapshot:
+    snapshot: Snapshot = {}
+    for index, moments in optimiser.state_dict()["state"].items():
+        snapshot |= nest(f"adam.{index}", as_arrays(moments))
+    return snapshot
+
+
+def restore_adam(optimiser: torch.optim.Adam, snapshot: Snapshot, has_stepped: bool) -> None:
+    stepped = range(len(optimiser.param_groups[0]["params"]) if has_stepped else 0)
+    moments = {index: as_tensors(unnest(f"adam.{index}", snapshot)) for index in stepped}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})

@@ -94,7 +94,7 @@ def mounted(message: Any, mounting: LaserMounting) -> Scan:
 
 
 @compiled
-def _is_inside(outline: Doubles, x: float, y: float) -> bool:
+def is_inside(outline: Doubles, x: float, y: float) -> bool:
     for corner in range(len(outline)):
         ax, ay = outline[corner - 1, 0], outline[corner - 1, 1]
         if (outline[corner, 0] - ax) * (y - ay) < (outline[corner, 1] - ay) * (x - ax):
@@ -110,7 +110,7 @@ def _place(
     for beam in range(len(bearings)):
         cos, sin = math.cos(bearings[beam]), math.sin(bearings[beam])
         x, y = laser[0] + distances[beam] * cos, laser[1] + distances[beam] * sin
-        if not _is_inside(outline, x, y):
+        if not is_inside(outline, x, y):
             points[count, 0], points[count, 1] = x, y
             count += 1
         elif cos >= -1e-4:  # Behind the laser, what is inside the outline is the robot itself.

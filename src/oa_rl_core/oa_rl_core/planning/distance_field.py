@@ -9,8 +9,19 @@ from numpy.typing import NDArray
 from oa_rl_core.arrays import Integers, Singles
 from oa_rl_core.jit import compiled
 
-_DIAGONAL = math.sqrt(2)
-_NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1))
+# A search may use the first 8 moves, or all 16, which keeps its lengths within 3% of the truth.
+MOVES = (
+    *((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)),
+    *((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)),
+)
+AT_GOAL = -1
+_LENGTHS = tuple(math.hypot(*move) for move in MOVES)
+_SETTLED = -1
+_GOAL_RADIUS = 0.15  # Metres within which a cell may lead straight to the goal.
+_SLACK = 2.5  # How much dearer a path may be than the target's, and still be searched.
+
+Target = tuple[float, float]
+EVERYWHERE = (math.nan, math.nan)
 
 
 class DistanceField(NamedTuple):
@@ -22,7 +33,9 @@ class DistanceField(NamedTuple):
     columns: int
     costs: Singles  # The cost per metre in each cell. Infinite where blocked, and along the border.
     distances: Singles  # From each cell to the goal. Infinite where the search has not been.
+    moves: NDArray[np.int8]  # By which the search reached each cell.
     # The search's own state.
+    priorities: Singles
     heap: NDArray[np.int32]
     heap_places: NDArray[np.int32]
     visited: NDArray[np.int32]
@@ -32,14 +45,16 @@ class DistanceField(NamedTuple):
 def build_field(x: float, y: float, cell: float, columns: int, costs: Singles) -> DistanceField:
     heap, heap_places, visited = np.zeros((3, len(costs)), np.int32)
     distances, count = np.full(len(costs), np.inf, np.float32), np.zeros(1, np.int64)
-    return DistanceField(x, y, cell, columns, costs, distances, heap, heap_places, visited, count)
+    moves, priorities = np.zeros(len(costs), np.int8), np.zeros(len(costs), np.float32)
+    state = priorities, heap, heap_places, visited, count
+    return DistanceField(x, y, cell, columns, costs, distances, moves, *state)
 
 
 @compiled
 def _sift_up(field: DistanceField, index: int, place: int) -> None:
-    """Move a cell up the heap, from `place` to where its distance belongs."""
-    heap, distances = field.heap, field.distances
-    while place and distances[heap[(place - 1) // 2]] > distances[index]:
+    """Move a cell up the heap, from `place` to where its priority belongs."""
+    heap, priorities = field.heap, field.priorities
+    while place and priorities[heap[(place - 1) // 2]] > priorities[index]:
         heap[place] = heap[(place - 1) // 2]
         field.heap_places[heap[place]], place = place, (place - 1) // 2
     heap[place], field.heap_places[index] = index, place
@@ -47,10 +62,10 @@ def _sift_up(field: DistanceField, index: int, place: int) -> None:
 
 @compiled
 def _remove_nearest(field: DistanceField, size: int) -> None:
-    heap, distances, place = field.heap, field.distances, 0
+    heap, priorities, place = field.heap, field.priorities, 0
     while 2 * place + 2 < size:
         child = 2 * place + 1
-        child += distances[heap[child + 1]] < distances[heap[child]]
+        child += priorities[heap[child + 1]] < priorities[heap[child]]
         heap[place] = heap[child]
         field.heap_places[heap[place]], place = place, child
     if place != size - 1:
@@ -58,12 +73,16 @@ def _remove_nearest(field: DistanceField, size: int) -> None:
 
 
 @compiled
-def _relax(field: DistanceField, index: int, distance: float, size: int) -> int:
+def _relax(
+    field: DistanceField, index: int, move: int, distance: float, target: Target, size: int
+) -> int:
     """Keep a path to a cell if it is the best so far. Return the heap's size."""
     known = field.distances[index]
-    if not np.float32(distance) < known:
+    if not np.float32(distance) < known or (known < math.inf and is_settled(field, index)):
         return size
-    field.distances[index] = distance
+    field.distances[index], field.moves[index] = distance, move
+    to_go = 0.0 if math.isnan(target[0]) else _to_centre(field, index, *target)
+    field.priorities[index] = distance + to_go
     if known < math.inf:
         _sift_up(field, index, field.heap_places[index])
         return size
@@ -71,6 +90,12 @@ def _relax(field: DistanceField, index: int, distance: float, size: int) -> int:
     field.visited_count[0] += 1
     _sift_up(field, index, size)
     return size + 1
+
+
+@compiled
+def is_settled(field: DistanceField, index: int) -> bool:
+    """Whether the path from a cell that the search has reached is known to be the best."""
+    return bool(field.heap_places[index] == _SETTLED)
 
 
 @compiled
@@ -89,22 +114,55 @@ def _to_centre(field: DistanceField, index: int, x: float, y: float) -> float:
 
 
 @compiled
-def compute_distances(field: DistanceField, x: float, y: float, farthest: float) -> None:
-    """Fill in the distances to a goal at (x, y), as far out as `farthest`."""
+def _clear(field: DistanceField) -> None:
     for index in field.visited[: field.visited_count[0]]:
         field.distances[index] = math.inf
-    field.visited_count[0], size, corner = 0, 0, _corner_of(field, x, y)
-    for step in (0, 1, field.columns, field.columns + 1):
-        if corner >= 0 and field.costs[corner + step] < math.inf:
-            size = _relax(field, corner + step, _to_centre(field, corner + step, x, y), size)
-    while size and field.distances[field.heap[0]] <= farthest:
+    field.visited_count[0] = 0
+
+
+@compiled
+def _spread(field: DistanceField, size: int, moves: int, target: Target, farthest: float) -> None:
+    while size and field.priorities[field.heap[0]] <= farthest:
         index = field.heap[0]
         _remove_nearest(field, size)
-        size -= 1
-        for rows, columns in _NEIGHBOURS:
-            other = index + rows * field.columns + columns
-            length = field.cell * (_DIAGONAL if rows and columns else 1.0)
-            size = _relax(field, other, field.distances[index] + length * field.costs[other], size)
+        field.heap_places[index], size, distance = _SETTLED, size - 1, field.distances[index]
+        if field.priorities[index] - distance < 3 * field.cell and not math.isnan(target[0]):
+            farthest = min(farthest, field.priorities[index] + _SLACK)
+        for move in range(moves):
+            other = index + MOVES[move][0] * field.columns + MOVES[move][1]
+            onward = distance + field.cell * _LENGTHS[move] * field.costs[other]
+            size = _relax(field, other, move, onward, target, size)
+
+
+@compiled
+def compute_distances(field: DistanceField, x: float, y: float, farthest: float) -> None:
+    """Fill in the distances to a goal at (x, y), as far out as `farthest`, with 8 moves."""
+    _clear(field)
+    size, corner = 0, _corner_of(field, x, y)
+    for step in (0, 1, field.columns, field.columns + 1):
+        if corner >= 0 and field.costs[corner + step] < math.inf:
+            distance = _to_centre(field, corner + step, x, y)
+            size = _relax(field, corner + step, AT_GOAL, distance, EVERYWHERE, size)
+    _spread(field, size, 8, EVERYWHERE, farthest)
+
+
+@compiled
+def search(field: DistanceField, goal: tuple[float, float], target: Target) -> bool:
+    """Search from the goal with 16 moves: EVERYWHERE, or by A* only as far as a target.
+
+    The two outer rings of cells must be blocked. Return False if the goal itself is.
+    """
+    _clear(field)
+    size, corner, cells = 0, _corner_of(field, *goal), math.ceil(_GOAL_RADIUS / field.cell)
+    for row in range(-cells, cells + 2):
+        for column in range(-cells, cells + 2):
+            index = corner + row * field.columns + column
+            if corner >= 0 and 0 <= index < len(field.costs) and field.costs[index] < math.inf:
+                distance = _to_centre(field, index, *goal)
+                if distance <= _GOAL_RADIUS:
+                    size = _relax(field, index, AT_GOAL, distance, target, size)
+    _spread(field, size, 16, target, math.inf)
+    return size > 0
 
 
 @compiled

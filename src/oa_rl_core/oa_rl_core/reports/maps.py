@@ -19,6 +19,7 @@ from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.page import GOAL, OBSTACLE, as_svg
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.clearance_grid import extent
+from oa_rl_core.worlds.clearances import clearances_of
 from oa_rl_core.worlds.sampler import episode_world
 
 _EPISODES_SHOWN = 4  # At each end of a run whose worlds differ.
@@ -59,8 +60,9 @@ def _draw_obstacles(axes: Axes, world: World) -> None:
 
 def _draw_places(axes: Axes, task: TaskConfig, world: World) -> None:
     assert world.goal.at
-    axes.add_patch(Circle(world.goal.at, task.rules.goal_distance, color=GOAL, alpha=0.15))
-    axes.add_patch(Circle(world.goal.at, world.goal.radius, color=GOAL, zorder=3))
+    sizes = clearances_of(task)
+    axes.add_patch(Circle(world.goal.at, sizes.goal_distance, color=GOAL, alpha=0.15))
+    axes.add_patch(Circle(world.goal.at, sizes.goal_radius or 0.1, color=GOAL, zorder=3))
     axes.plot(*np.transpose(world.starts), "o", color="black", markersize=4, zorder=4)
 
 
@@ -80,7 +82,7 @@ def world_figure(config: RunConfig) -> Figure:
     figure.suptitle(world.name, parse_math=False)
     count = _EPISODES_PICTURED if world.is_sampled else 1
     sampled = [episode_world(config, config.seed, episode) for episode in range(count)]
-    if world.random:
+    if world.random or world.generate:
         panels = figure.subplots(3, count // 3, sharex=True, sharey=True).flat
         for axes, episode in zip(panels, sampled, strict=True):
             draw_world(axes, config, episode)

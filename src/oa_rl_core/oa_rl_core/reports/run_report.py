@@ -1,5 +1,11 @@
 """The report of one run, made from the files in its folder."""
 
+import numpy as np
+from markupsafe import Markup
+
+from oa_rl_core.config.run import RunConfig
+from oa_rl_core.navigation import Navigator
+from oa_rl_core.navigation.evaluation import drives
 from oa_rl_core.reports.curves import learning_curve, outcome_shares, reuse_shares, window_for
 from oa_rl_core.reports.maps import paths_driven
 from oa_rl_core.reports.page import write_page
@@ -8,6 +14,16 @@ from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, summarise
 from oa_rl_core.runs.tables import read_history, read_paths, read_rows
 
 _SWITCH_LABELS = {"transfer": "policy transferred", "reuse": "reuse switched on"}
+
+
+def _greedy_paths(folder: RunFolder, config: RunConfig) -> Markup:
+    """Drive the finished navigator through a few episodes, with the map."""
+    navigator = Navigator(
+        folder.policy, None, config.navigation.max_speed, config.navigation.goal_tolerance
+    )
+    played = list(drives(config.model_copy(update={"episodes": 8}), navigator, has_map=True))
+    paths = {number: one.poses for number, one in enumerate(played, 1)}
+    return paths_driven(config, paths, np.array([one.outcome for one in played]))
 
 
 def write_report(folder: RunFolder) -> None:
@@ -31,6 +47,8 @@ def write_report(folder: RunFolder) -> None:
         switches=switches,
         outcome_shares=outcome_shares(history),
         reuse_shares=reuse_shares(history) if has_reuse else None,
-        paths=paths_driven(config, read_paths(folder), history.outcomes, episodes_before),
+        paths=_greedy_paths(folder, config)
+        if config.navigates
+        else paths_driven(config, read_paths(folder), history.outcomes, episodes_before),
         candidates=read_rows(folder.source_candidates) if folder.source_candidates.exists() else [],
     )

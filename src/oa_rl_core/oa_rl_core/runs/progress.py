@@ -15,10 +15,15 @@ from oa_rl_core.task.rules import percent
 _RECENT_EPISODES = 100
 _SECONDS_BETWEEN_LINES = 5.0
 
+Steps = tuple[int, int] | None
+
 
 class Progress(Protocol):
-    def update(self, outcomes: np.ndarray, total: int | None) -> None:
-        """No `total` means a source task, whose length is not known in advance."""
+    def update(self, outcomes: np.ndarray, total: int | None, steps: Steps = None) -> None:
+        """No `total` means a source task, whose length is not known in advance.
+
+        A run that trains by steps gives how many it has done, and is to do.
+        """
 
     def close(self) -> None: ...
 
@@ -55,9 +60,10 @@ class ProgressLines:
         self._say = say
         self._countdown = Countdown()
 
-    def update(self, outcomes: np.ndarray, total: int | None) -> None:
-        if left := self._countdown.due(len(outcomes), total):
-            self._say(f"episode {len(outcomes)}/{total or '?'}, {_success(outcomes)}, {left}")
+    def update(self, outcomes: np.ndarray, total: int | None, steps: Steps = None) -> None:
+        unit, (done, total) = "step" if steps else "episode", steps or (len(outcomes), total)
+        if left := self._countdown.due(done, total):
+            self._say(f"{unit} {done}/{total or '?'}, {_success(outcomes)}, {left}")
 
     def close(self) -> None:
         """Lines need no cleaning up."""
@@ -76,9 +82,10 @@ class ProgressBar:
         )
         self._task = self._bar.add_task("", total=None)
 
-    def update(self, outcomes: np.ndarray, total: int | None) -> None:
+    def update(self, outcomes: np.ndarray, total: int | None, steps: Steps = None) -> None:
         text = _success(outcomes) if total else f"source task, {_success(outcomes)}"
-        self._bar.update(self._task, completed=len(outcomes), total=total, description=text)
+        done, total = steps or (len(outcomes), total)
+        self._bar.update(self._task, completed=done, total=total, description=text)
         self._bar.start()
 
     def close(self) -> None:

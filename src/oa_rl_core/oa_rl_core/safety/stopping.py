@@ -38,24 +38,43 @@ def build_stopping_rule(robot: Robot, extra_margin: float = 0.0) -> StoppingRule
 
 
 @compiled
-def _free_travel(scene: Scene, footprint: Footprint, pose: Pose) -> float:
+def free_travel(scene: Scene, footprint: Footprint, pose: Pose) -> float:
     """How far any point of the outline may move before the next check, or _BLOCKED."""
     gap = clearance(scene, footprint, pose, _LOOK_AHEAD)
     return gap + _RESOLUTION if gap > CONTACT_GAP else _BLOCKED
 
 
 @compiled
+def _clear_length(
+    scene: Scene, footprint: Footprint, start: Pose, free: float, distance: float, turn: float
+) -> tuple[float, float]:
+    """Follow an arc, of which `free` metres are known clear. Return the outline's travel along it,
+    and how much of that is clear, which may reach past its end.
+    """
+    length = abs(distance) + abs(turn) * footprint.reach
+    while 0 <= free < length:
+        gained = free_travel(scene, footprint, along_arc(start, distance, turn, free / length))
+        if gained == _BLOCKED:
+            break
+        free += gained
+    return length, free
+
+
+@compiled
+def free_share_of_arc(
+    scene: Scene, footprint: Footprint, start: Pose, free: float, distance: float, turn: float
+) -> float:
+    length, free = _clear_length(scene, footprint, start, free, distance, turn)
+    return 1.0 if free >= length else max(free - 2 * _RESOLUTION, 0.0) / max(length, _RESOLUTION)
+
+
+@compiled
 def _sweep_arc(
     scene: Scene, footprint: Footprint, start: Pose, free: float, distance: float, turn: float
 ) -> tuple[Pose, float]:
-    """Follow an arc, of which `free` metres are known clear. Return its end and `free` there."""
-    length = abs(distance) + abs(turn) * footprint.reach
-    while 0 <= free < length:
-        gained = _free_travel(scene, footprint, along_arc(start, distance, turn, free / length))
-        if gained == _BLOCKED:
-            return start, _BLOCKED
-        free += gained
-    return along_arc(start, distance, turn, 1.0), max(free - length, _BLOCKED)
+    """Return an arc's end, and the metres known clear there or _BLOCKED."""
+    length, free = _clear_length(scene, footprint, start, free, distance, turn)
+    return along_arc(start, distance, turn, 1.0), free - length if free >= length else _BLOCKED
 
 
 @compiled
@@ -93,7 +112,7 @@ def _travel_bounds(
 
 
 @compiled
-def _stops_in_time(
+def stops_in_time(
     scene: Scene,
     footprint: Footprint,
     pose: Pose,
@@ -101,14 +120,16 @@ def _stops_in_time(
     extremes: Extremes,
     robot: int,
     command: Velocity,
-    lag: float,
+    times: tuple[float, float],
 ) -> bool:
-    """Follow one robot through its last `lag` seconds of travel, the command and its braking."""
-    row, share = intervals_within(extremes, lag)
+    """Follow one robot through its recent travel, the command and its braking.
+
+    `times` holds the seconds of that travel, and for how long the command is obeyed.
+    """
+    (row, share), seconds = intervals_within(extremes, times[0]), times[1]
     speed, turn_rate = extremes.velocities[robot, 0], extremes.velocities[robot, 1]
     target = command[0] * extremes.gains[robot, 0], command[1] * extremes.gains[robot, 1]
     braking, turn_braking = extremes.accelerations[robot, 0], extremes.accelerations[robot, 1]
-    seconds = _REACTION
     while free >= 0 and seconds > 0:
         if row >= 0:
             distance = extremes.travel[row, robot, 0] * share
@@ -140,7 +161,7 @@ def is_blocked(
     """
     footprint = stopping.footprint
     lags = scan_ages[0] + stopping.shortest_delay, scan_ages[1] + stopping.longest_delay
-    free = _free_travel(scene, footprint, pose)
+    free = free_travel(scene, footprint, pose)
 
     # A command is judged as if it took hold at once, so a bad one is refused before it moves.
     end, free_at_end = pose, free
@@ -161,6 +182,8 @@ def is_blocked(
     # A short delay is no safer than a long one: the turn ends sooner, and the path runs wide.
     for robot in range(len(extremes.gains)):
         for lag in lags:
-            if not _stops_in_time(scene, footprint, pose, free, extremes, robot, command, lag):
+            if not stops_in_time(
+                scene, footprint, pose, free, extremes, robot, command, (lag, _REACTION)
+            ):
                 return True
     return False

@@ -5,12 +5,15 @@ import os
 import time
 from typing import NamedTuple, Protocol
 
+import numpy as np
 from pydantic import Field
 
 from oa_rl_core.arrays import Pixels, Singles
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import Pose, Velocity
+
+NO_IMAGE = np.zeros((0, 0, 3), np.uint8)
 
 
 class Readings(NamedTuple):
@@ -19,7 +22,8 @@ class Readings(NamedTuple):
     pose: Pose
     bumped: bool
     ranges: Singles  # Right to left, as in a LaserScan.
-    image: Pixels  # RGB.
+    image: Pixels  # RGB. It is empty in the navigate task.
+    velocity: Velocity = (0.0, 0.0)
 
 
 class Episode(NamedTuple):

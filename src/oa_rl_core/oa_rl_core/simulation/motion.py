@@ -38,7 +38,7 @@ def build_footprint(robot: Robot, margin: float = 0.0) -> Footprint:
 
 
 @compiled
-def _distance_to_outline(footprint: Footprint, x: float, y: float) -> float:
+def distance_to_outline(footprint: Footprint, x: float, y: float) -> float:
     nearest = math.inf
     for side in footprint.sides:
         nearest = min(nearest, distance_to_segment(x, y, side[0], side[1], side[2], side[3]))
@@ -62,15 +62,15 @@ def _gap_to_group(
     for index in circles_in(scene, group):
         x, y, radius, _ = circle_from(frame, scene, index)
         if x * x + y * y < (gap + radius + footprint.reach) ** 2:
-            gap = min(gap, _distance_to_outline(footprint, x, y) - radius)
+            gap = min(gap, distance_to_outline(footprint, x, y) - radius)
     for index in walls_in(scene, group):
         ax, ay, bx, by, _ = wall = wall_from(frame, scene, index)
         limit = gap + footprint.reach
         if max(min(ax, bx), min(ay, by), -max(ax, bx), -max(ay, by)) > limit:
             continue
         if not _lies_beyond_a_side(footprint, wall, gap):
-            gap = min(gap, _distance_to_outline(footprint, ax, ay))
-            gap = min(gap, _distance_to_outline(footprint, bx, by))
+            gap = min(gap, distance_to_outline(footprint, ax, ay))
+            gap = min(gap, distance_to_outline(footprint, bx, by))
             for side in footprint.sides:
                 gap = min(gap, distance_to_segment(side[0], side[1], ax, ay, bx, by))
     return gap

@@ -10,7 +10,7 @@ from oa_rl_core.config.outlines import edges
 from oa_rl_core.config.world import Cylinder, World
 from oa_rl_core.geometry import Frame, to_local
 from oa_rl_core.jit import compiled
-from oa_rl_core.simulation.groups import group_shapes
+from oa_rl_core.simulation.groups import UNINDEXED, group_shapes
 
 GOAL = 0  # The goal object's index among the circles.
 _MOST_UNINDEXED = 16  # So few shapes are quicker to test one by one.
@@ -77,12 +77,14 @@ def _fixed_scene(world: World) -> Scene:
     return unindexed_scene(np.vstack([goal, circles]), walls)
 
 
-def build_scene(world: World) -> Scene:
+def build_scene(world: World, has_goal_object: bool = True) -> Scene:
     """The walls of a fixed world are shared. A random one gets empty rows for its obstacles."""
     circles, walls, bounds, members = _fixed_scene(world)
     spare = world.random.count[1] if world.random else 0
     walls = np.zeros((4 * spare, 5)) if spare else walls
-    return Scene(np.pad(circles, ((0, spare), (0, 0))), walls, bounds, members.copy())
+    members = members.copy()
+    members[UNINDEXED, 0] = GOAL if has_goal_object else GOAL + 1
+    return Scene(np.pad(circles, ((0, spare), (0, 0))), walls, bounds, members)
 
 
 @compiled

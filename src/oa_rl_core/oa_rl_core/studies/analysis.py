@@ -38,7 +38,7 @@ def summary_row(experiment: Results) -> Row:
     row, trials = _identity(experiment), experiment.trials.values()
     values = {name: list(map(measure, trials)) for name, measure in _MEASURES.items()}
     row |= {name: float(np.mean(sample)) for name, sample in values.items()}
-    row |= {"final_episode": experiment.config.episodes, "scenarios": len(trials)}
+    row |= {"final_episode": experiment.config.compared_episodes, "scenarios": len(trials)}
     for phase in ("initial", "final"):
         row[f"{phase}_low"], row[f"{phase}_high"] = bootstrap_interval(values[f"{phase}_pct"])
     return row | {key: value for key, value in experiment.changes.items() if key not in row}

@@ -136,7 +136,7 @@ def episodes_to(trial: Trial, threshold_pct: float) -> float:
 def transfer_measures(a: Results, b: Results, threshold_pct: float) -> Row:
     """Taylor and Stone's five measures of a against b, over the episodes that both have."""
     pairs = paired_trials(a, b)
-    length = min(a.config.episodes, b.config.episodes)
+    length = min(a.config.compared_episodes, b.config.compared_episodes)
 
     def each(measure: Any) -> np.ndarray:
         """A measure of a's trials, and of b's."""

@@ -10,9 +10,10 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.study import as_text, flatten, name_changes
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import load_policy
+from oa_rl_core.runs.checkpoint import read_checkpoint
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.tables import read_history
-from oa_rl_core.studies.results import Results, Trial
+from oa_rl_core.studies.results import Results, Trial, comparable
 
 
 class _Run(NamedTuple):
@@ -30,13 +31,20 @@ def _folders_in(path: Path) -> list[RunFolder]:
     raise InputError(f"{path}: not a run's folder, nor a folder of runs")
 
 
+def played_steps(folder: RunFolder) -> int:
+    checkpoint = read_checkpoint(folder)
+    return int(checkpoint.arrays["agent.steps"][0]) if checkpoint else 0
+
+
 def _read(folder: RunFolder) -> _Run:
     config = folder.read_config()
     history = read_history(folder.episodes)
-    if len(history.outcomes) != config.episodes:
+    if config.navigates and played_steps(folder) < config.steps:
+        raise InputError(f"{folder.path}: this run has not finished its {config.steps} steps")
+    if not config.navigates and len(history.outcomes) != config.episodes:
         raise InputError(f"{folder.path}: this run has not finished its {config.episodes} episodes")
     source_episodes = 0 if config.transfer == "none" else load_policy(folder.source).episodes
-    return _Run(folder, config, Trial(history, source_episodes))
+    return _Run(folder, config, Trial(comparable(config, history), source_episodes))
 
 
 def _settings(run: _Run, with_source: bool) -> dict[str, Any]:

@@ -48,3 +48,15 @@ class Results(NamedTuple):
     @property
     def actions(self) -> int:
         return len(self.config.actions)
+
+
+def comparable(config: RunConfig, history: History) -> History:
+    """Navigators play as many steps as each other, but not as many episodes. So take the episode
+    that ends next after each equal share of the steps.
+    """
+    if not config.navigates:
+        return history
+    elapsed = np.cumsum(history.steps, dtype=np.int64)
+    marks = np.arange(config.compared_episodes) * elapsed[-1] / config.compared_episodes
+    rows = np.minimum(np.searchsorted(elapsed, marks) + (marks > 0), len(elapsed) - 1)
+    return History._make(column[rows] for column in history)

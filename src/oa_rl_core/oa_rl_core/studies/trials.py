@@ -13,7 +13,7 @@ from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.tables import History
 from oa_rl_core.simulation.interface import Simulator, View
 from oa_rl_core.studies.folder import fingerprint
-from oa_rl_core.studies.results import NEVER, Trial
+from oa_rl_core.studies.results import NEVER, Trial, comparable
 from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.training.agents import build_agent
 from oa_rl_core.training.job import Job, play
@@ -49,7 +49,7 @@ def run_trial(
     columns = zip(zip(*job.batches, strict=True), _COMPACT_TYPES, strict=True)
     history = History(*(np.concatenate(parts).astype(kind) for parts, kind in columns))
     agent, policy = job.learner, job.learner.policy()
-    trial = Trial(history, policy.episodes - config.episodes, agent.updates)
+    trial = Trial(comparable(config, history), policy.episodes - job.played, agent.updates)
     if agent.transfer_switches:
         transfer, *reuse = agent.transfer_switches
         reuse_from = reuse[0].episode if reuse else NEVER

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from oa_rl_core.arrays import Pixels
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose, frame_at
+from oa_rl_core.geometry import Frame, Pose, frame_at
 from oa_rl_core.simulation.camera import build_camera_model, paint, render_goal
-from oa_rl_core.simulation.interface import Episode, Pacer, Readings, check_velocity
+from oa_rl_core.simulation.interface import NO_IMAGE, Episode, Pacer, Readings, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams, scan
 from oa_rl_core.task.physics import EpisodeSetup, advance
 
@@ -13,10 +14,10 @@ from oa_rl_core.task.physics import EpisodeSetup, advance
 class EmbeddedSimulator:
     def __init__(self, task: TaskConfig, speed: float = 0.0, seed: int = 0) -> None:
         self._setup = EpisodeSetup(task, seed)
-        self._period = task.rules.decision_period
+        self._period = task.period
         self._pacer = Pacer(speed)
         self._beams = build_beams(task.robot.laser)
-        self._camera = build_camera_model(task.robot.camera)
+        self._camera = None if task.navigates else build_camera_model(task.robot.camera)
         self._pose = self._setup.start
         self._bumped = False
 
@@ -45,6 +46,11 @@ class EmbeddedSimulator:
         ranges = np.full(len(self._beams.bins), np.inf, np.float32)
         scan(self._setup.robot.scene, self._beams, frame, ranges)
         add_noise(self._beams, ranges, self._setup.sampler.streams)
+        return Readings(self._pose, self._bumped, ranges, self._image(frame), self._setup.velocity)
+
+    def _image(self, frame: Frame) -> Pixels:
+        if not self._camera:
+            return NO_IMAGE
         column_counts = np.empty(len(self._camera.cos), np.int64)
         render_goal(self._setup.robot.scene, self._camera, frame, column_counts)
-        return Readings(self._pose, self._bumped, ranges, paint(column_counts, self._camera.rows))
+        return paint(column_counts, self._camera.rows)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
-import numba
 import numpy as np
 
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
+from oa_rl_core.jit import entry_point
 from oa_rl_core.perception import count_goal_pixels, goal_strip, sector_ranges
 from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.perception.state import AT_REST, build_state
@@ -28,13 +28,7 @@ _RUNNING, _TIMEOUT = Outcome.RUNNING.value, Outcome.TIMEOUT.value
 _LAST_EPISODE = 2**32 - 1
 
 
-def _entry_point(function: Any, *example: Any) -> Callable[..., Any]:
-    """Compile a function for the example's types, so that each call skips Numba's dispatch."""
-    entry_point: Callable[..., Any] = function.compile(tuple(map(numba.typeof, example)))
-    return entry_point
-
-
-def _asked_episode(options: dict[str, Any] | None) -> int | None:
+def asked_episode(options: dict[str, Any] | None) -> int | None:
     episode = (options or {}).get("episode")
     if episode is None:
         return None
@@ -102,7 +96,7 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             seed = int(self.np_random.integers(2**63)) if seed is None else seed
             self._next = Episode(seed, 0)
             self._setup.use_seed(seed)
-        asked = _asked_episode(options)
+        asked = asked_episode(options)
         episode = self._next if asked is None else Episode(self._next.seed, asked)
         self._next, self._steps = Episode(episode.seed, episode.number + 1), 0
         if self._simulator:
@@ -159,11 +153,11 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
     @functools.cached_property
     def _begin_episode(self) -> Callable[..., Pose]:
         state = np.zeros(1, np.float32)
-        return _entry_point(begin_episode, self._simulation, self._robot, self._sampler, 0, state)
+        return entry_point(begin_episode, self._simulation, self._robot, self._sampler, 0, state)
 
     @functools.cached_property
     def _take_action(self) -> Callable[..., tuple[Pose, int, float]]:
         streams, state = self._sampler.streams, np.zeros(1, np.float32)
-        return _entry_point(
+        return entry_point(
             take_action, self._simulation, self._robot, self._pose, 0, 0, streams, state
         )

@@ -53,7 +53,7 @@ class RobotState(NamedTuple):
 
 
 def build_physics(task: TaskConfig, ticks: int | None = None) -> Physics:
-    robot, period = task.robot, task.rules.decision_period
+    robot, period = task.robot, task.period
     ticks = ticks or ticks_in(period)
     drivetrain = build_drivetrain(robot.drive, period / ticks)
     stopping = build_stopping_rule(robot, TRAINING_MARGIN)
@@ -62,7 +62,8 @@ def build_physics(task: TaskConfig, ticks: int | None = None) -> Physics:
 
 def build_robot_state(task: TaskConfig, physics: Physics) -> RobotState:
     extremes = build_extremes(task.robot.drive or IDEAL_DRIVE, TRAINING_SCAN_AGE)
-    return RobotState(build_scene(task.world), drivetrain_at_rest(physics.drivetrain), extremes)
+    scene = build_scene(task.world, has_goal_object=not task.navigates)
+    return RobotState(scene, drivetrain_at_rest(physics.drivetrain), extremes)
 
 
 @compiled
@@ -111,6 +112,12 @@ class EpisodeSetup:
         self.robot, self._seed = build_robot_state(task, self.physics), seed
         self.start = sample_episode(self.sampler, 0, UNTIL_IT_FITS)
         place_obstacles(self.robot.scene, self.sampler)
+
+    @property
+    def velocity(self) -> Velocity:
+        """As the wheels' encoders would give it."""
+        speed, turn_rate = self.robot.drivetrain.velocity.tolist()
+        return speed, turn_rate
 
     def use_seed(self, seed: int) -> None:
         if seed != self._seed:

@@ -32,13 +32,13 @@ class Job:
     def __init__(self, config: RunConfig, agent: Agent, progress: Progress | None = None) -> None:
         self.config = config
         self.agent = agent
-        self._outcomes = np.zeros(config.episodes, np.int8)
         self._progress = progress
-        self.resume_from(self._outcomes[:0], self._outcomes[:0])
+        self.resume_from(np.zeros(0, np.int8), np.zeros(0, np.int8))
 
     @property
     def remaining(self) -> int:
-        return self.config.episodes - self.played
+        done, total = self.agent.steps_done or (self.played, self.config.episodes)
+        return total - done
 
     @property
     def all_played(self) -> int:
@@ -68,6 +68,7 @@ class Job:
     def resume_from(self, outcomes: np.ndarray, source_outcomes: np.ndarray) -> None:
         """Count as played the episodes that a restored agent has already learned from."""
         self.played, self.source_outcomes = len(outcomes), source_outcomes
+        self._outcomes = np.zeros(max(self.config.episodes, self.played), np.int8)
         self._outcomes[: self.played] = outcomes
         self.in_source_task = self.agent.source_task_batch > 0
 
@@ -77,7 +78,8 @@ class Job:
                 f"the weights diverged after episode {self.played}, and the last good ones are "
                 "kept; start a new run with a lower learning rate or smaller rewards"
             )
-        self.record(episodes)
+        if len(episodes.outcomes):
+            self.record(episodes)
         if self.in_source_task:
             self.source_outcomes = np.append(self.source_outcomes, episodes.outcomes)
             self.in_source_task = self.agent.source_task_batch > 0
@@ -85,9 +87,11 @@ class Job:
                 self._progress.update(self.source_outcomes, None)
             return
         first, self.played = self.played, self.played + len(episodes.outcomes)
+        if self.played > len(self._outcomes):  # A run by steps has no set number of episodes.
+            self._outcomes = np.resize(self._outcomes, 2 * self.played)
         self._outcomes[first : self.played] = episodes.outcomes
-        if self._progress:
-            self._progress.update(self.outcomes, self.config.episodes)
+        if self._progress and self.played:
+            self._progress.update(self.outcomes, self.config.episodes, self.agent.steps_done)
 
     def finish(self) -> None:
         """Called once, however the playing ends."""

@@ -83,7 +83,8 @@ class TrainingJob(Job):
             if self.played:
                 from oa_rl_core.reports.run_report import write_report  # noqa: PLC0415  Slow.
 
-                self._writer.write_paths(self.folder.paths)
+                if not self.config.navigates:  # A batch of robots keeps no paths.
+                    self._writer.write_paths(self.folder.paths)
                 write_report(self.folder)
 
     def result(self) -> dict[str, Any]:

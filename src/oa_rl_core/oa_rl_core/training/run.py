@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from oa_rl_core.abstraction.distillation import abstract
-from oa_rl_core.config.run import RunConfig
+from oa_rl_core.config.run import MAX_EPISODES, RunConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.learners import find_learner
@@ -21,6 +21,10 @@ from oa_rl_core.worlds.checks import check_world
 
 def checked_source(config: RunConfig) -> Policy | None:
     """Load the source, if one is given. Refuse a world or a transfer that could not work."""
+    if config.navigates and config.episodes != MAX_EPISODES:
+        raise InputError("episodes: a navigator trains for a number of steps; give steps instead")
+    if config.navigates and config.sim != "embedded":
+        raise InputError("sim: a navigator trains on the embedded simulator; eval takes Gazebo")
     if config.sim != "robot":
         check_world(config)
     kind = find_learner(config.learner)(config).policy().kind
@@ -42,7 +46,8 @@ def prepare_run(
     config: RunConfig, out: str | Path | None = None, say: Callable[[str], object] = print
 ) -> RunFolder:
     """Make the folder that a run starts from. Whatever is refused leaves nothing behind."""
-    folder = RunFolder.unused(out, f"{len(config.actions)}-{config.algorithm}")
+    label = "navigate" if config.navigates else f"{len(config.actions)}-{config.algorithm}"
+    folder = RunFolder.unused(out, label)
     source = checked_source(config)
     folder.create(config, source)
     for section, need in config.unused_sections.items():

@@ -12,7 +12,7 @@ from oa_rl_core.errors import InputError, naming
 from oa_rl_core.worlds import clearance_grid as grids
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
 from oa_rl_core.worlds.places import MAX_AREA, find_sampling_area
-from oa_rl_core.worlds.sampler import check_sampling
+from oa_rl_core.worlds.sampler import check_sampling, episode_world
 
 _CELLS = 250_000
 _COARSEST_CELL = 0.1  # Metres. A coarser raster would let a path slip through a thin wall.
@@ -102,5 +102,7 @@ def _unseen_obstacles(task: TaskConfig) -> list[str]:
 def check_world(task: TaskConfig, given_as: object = None) -> list[str]:
     """Return warnings for the user. Errors name the world's file, if it was `given_as` one."""
     with naming(f"world: {given_as if isinstance(given_as, str | Path) else task.world.name}"):
-        remarks = _check_steps_suffice(task, _longest_path(task.world, clearances_of(task)))
+        world = episode_world(task, 0, 0) if task.world.generate else task.world
+        longest = _longest_path(world, clearances_of(task))
+        remarks = [] if task.navigates else _check_steps_suffice(task, longest)
     return remarks + _unseen_obstacles(task)

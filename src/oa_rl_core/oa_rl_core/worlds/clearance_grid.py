@@ -13,7 +13,6 @@ from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.clear_path import has_clear_path
-from oa_rl_core.simulation.groups import UNINDEXED
 from oa_rl_core.simulation.motion import Footprint, clearance
 from oa_rl_core.simulation.scene import GOAL, Scene, build_scene
 from oa_rl_core.worlds.clearances import Clearances
@@ -73,15 +72,13 @@ def _gaps(
 ) -> Singles:
     gaps = np.zeros(shape, np.float32)
     gaps[:, 0] = world.map is not None
-    _measure(_obstacles_alone(world), _POINT, first, cell, horizon, gaps)
+    _measure(obstacle_scene(world), _POINT, first, cell, horizon, gaps)
     return gaps
 
 
 @functools.lru_cache(maxsize=1)
-def _obstacles_alone(world: World) -> Scene:
-    scene = build_scene(world)
-    scene.members[UNINDEXED, 0] = GOAL + 1
-    return scene
+def obstacle_scene(world: World) -> Scene:
+    return build_scene(world, has_goal_object=False)
 
 
 def gap_at(world: World, x: float, y: float, horizon: float) -> float:
@@ -91,7 +88,7 @@ def gap_at(world: World, x: float, y: float, horizon: float) -> float:
 
 def extent(world: World) -> Doubles:
     """The lowest and highest corners of a rectangle around all fixed shapes and points."""
-    scene = _obstacles_alone(world)
+    scene = obstacle_scene(world)
     centres, radii = scene.circles[GOAL + 1 :, :2], scene.circles[GOAL + 1 :, 2:3]
     given = [*world.starts, *filter(None, [world.goal.at]), *(world.area or ())]
     points = np.vstack([centres - radii, centres + radii, scene.walls[:, :2], *given])
@@ -135,7 +132,7 @@ def cell_centres(grid: ClearanceGrid) -> tuple[Doubles, Doubles]:
 def arrives_at(world: World, clearances: Clearances, place: Point) -> bool:
     """Whether a place that is near enough to the world's goal has a clear path to it."""
     assert world.goal.at
-    scene, width = _obstacles_alone(world), 2 * clearances.half_width
+    scene, width = obstacle_scene(world), 2 * clearances.half_width
     return has_clear_path(scene, place, world.goal.at, clearances.goal_radius, width)
 
 
@@ -157,7 +154,7 @@ def arrival_cells(
     """The cells within `radius` of the world's goal that have a clear path to it."""
     assert world.goal.at
     cells = grid.reached[: cells_around(grid, *world.goal.at, radius)].copy()
-    return cells[: _drop_hidden(grid, _obstacles_alone(world), world.goal.at, clearances, cells)]
+    return cells[: _drop_hidden(grid, obstacle_scene(world), world.goal.at, clearances, cells)]
 
 
 @compiled

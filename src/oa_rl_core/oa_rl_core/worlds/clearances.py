@@ -10,6 +10,7 @@ from oa_rl_core.config.world import USUAL_DISTANCE
 from oa_rl_core.geometry import distance_to_segment
 
 WIDEST_DOOR = 1.7  # Metres. Walls with a wider opening do not make a building.
+_SPARE_ROOM = 0.1  # Metres that a navigator has around it at a start, and on each side in a gap.
 _WIDEST_TURN = 1.0  # Actions that turn less tightly than this radius get no more room for it.
 
 
@@ -27,6 +28,19 @@ class Clearances(NamedTuple):
 
 def clearances_of(task: TaskConfig) -> Clearances:
     robot, world = task.robot, task.world
+    if task.navigates:
+        assert robot.gate
+        # It turns on the spot, its goal is only a place, and it lines up with a gap to pass it.
+        narrowest, turning_room = robot.half_width + robot.gate.margin, robot.reach + _SPARE_ROOM
+        sizes = (
+            robot.half_width,
+            robot.reach,
+            narrowest,
+            robot.half_width + _SPARE_ROOM,
+            turning_room,
+        )
+        tolerance = task.navigation.goal_tolerance
+        return Clearances(*sizes, 0.0, tolerance, *(world.distance or USUAL_DISTANCE))
     margin = robot.gate.margin + TRAINING_MARGIN if robot.gate else 0.0
     velocities = [robot.velocity(*powers) for powers in task.actions]
     radius = min([_WIDEST_TURN, *(abs(speed / turn) for speed, turn in velocities if turn)])

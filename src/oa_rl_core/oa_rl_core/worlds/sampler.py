@@ -1,5 +1,6 @@
 """Sample an episode's start, goal and obstacles, as a function of the seed and its number."""
 
+import contextlib
 import functools
 import math
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from oa_rl_core.simulation.groups import UNINDEXED
 from oa_rl_core.simulation.scene import GOAL, Scene
 from oa_rl_core.streams import Stream, Streams, below, seed_streams, seek_episode, uniform
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
+from oa_rl_core.worlds.generators import generate
 from oa_rl_core.worlds.places import SamplingArea, build_sampling_area, sample_places
 from oa_rl_core.worlds.scatter import ObstacleSampler, build_obstacle_sampler, scatter, shape_pool
 
@@ -86,6 +88,12 @@ def _sampler_for(world: World, clearances: Clearances, seed: int) -> EpisodeSamp
 
 
 @compiled
+def sample_heading(streams: Streams) -> float:
+    """In single precision, which survives the trip through a quaternion unchanged."""
+    return np.float64(np.float32((2 * uniform(streams, Stream.HEADING) - 1) * math.pi))
+
+
+@compiled
 def sample_episode(sampler: EpisodeSampler, episode: int, tries: int) -> Pose:
     """Sample the episode's goal and obstacles, and return its start. Episodes count from 0."""
     streams, clearances, goal = sampler.streams, sampler.clearances, sampler.goal
@@ -97,9 +105,7 @@ def sample_episode(sampler: EpisodeSampler, episode: int, tries: int) -> Pose:
     else:
         start = sampler.starts[below(streams, Stream.START, len(sampler.starts))]
         x, y = start[0], start[1]
-    # A heading in single precision survives the trip through a quaternion unchanged.
-    heading = np.float32((2 * uniform(streams, Stream.HEADING) - 1) * math.pi)
-    return Pose(x, y, np.float64(heading))
+    return Pose(x, y, sample_heading(streams))
 
 
 @compiled
@@ -131,9 +137,20 @@ def obstacle_poses(sampler: EpisodeSampler) -> dict[int, Pose]:
     return {int(picked[index]): Pose(*poses[index].tolist()) for index in range(count[0])}
 
 
+def _generated_world(task: TaskConfig, seed: int, episode: int) -> World:
+    """A few of the worlds that are generated are too crowded for a path of the length asked for."""
+    for attempt in range(_TRIES_CHECKED):
+        world = generate(task.world, task.robot.half_width, seed, episode, attempt)
+        with contextlib.suppress(InputError):
+            return episode_world(task.model_copy(update={"world": world}), seed, episode)
+    raise InputError("distance: the generated worlds have no path of that length; lower it")
+
+
 def episode_world(task: TaskConfig, seed: int, episode: int) -> World:
     """Return a fixed world with the episode's sampled start, goal and obstacles."""
     world = task.world
+    if world.generate:
+        return _generated_world(task, seed, episode)
     if not world.is_sampled:
         return world
     sampler, pool = build_sampler(task, seed), shape_pool(world.random)

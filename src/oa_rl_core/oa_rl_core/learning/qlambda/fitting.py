@@ -13,7 +13,7 @@ from oa_rl_core.jit import compiled
 from oa_rl_core.learning.agent import Snapshot, nest, unnest
 from oa_rl_core.learning.qlambda.network import NearnessNetwork
 from oa_rl_core.learning.qlambda.replay import TERMINAL, TRUNCATED, ReplayBuffer, Transitions
-from oa_rl_core.learning.weights import as_arrays, as_tensors
+from oa_rl_core.learning.weights import as_arrays, as_tensors, restore_adam, save_adam
 
 
 class Mirror:
@@ -93,17 +93,13 @@ class Fitter:
     def save(self) -> Snapshot:
         snapshot = nest("network", as_arrays(self.network.state_dict()))
         snapshot |= nest("average", as_arrays(self.average.state_dict()))
-        for index, moments in self._optimiser.state_dict()["state"].items():
-            snapshot |= nest(f"adam.{index}", as_arrays(moments))
-        return snapshot | {"updates": np.array([self.updates])}
+        return snapshot | save_adam(self._optimiser) | {"updates": np.array([self.updates])}
 
     def restore(self, snapshot: Snapshot) -> None:
         self.updates = int(snapshot["updates"][0])
         self.network.load_state_dict(as_tensors(unnest("network", snapshot)))
         self.average.load_state_dict(as_tensors(unnest("average", snapshot)))
-        stepped = range(len(list(self.network.parameters())) if self.updates else 0)
-        moments = {index: as_tensors(unnest(f"adam.{index}", snapshot)) for index in stepped}
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        restore_adam(self._optimiser, snapshot, has_stepped=self.updates > 0)
 
     def _targets(self, steps: Transitions, inputs: Tensor, actions: Tensor) -> Tensor:
         settings, values = self._settings, self.average.from_inputs(inputs)

@@ -1,0 +1,111 @@
+"""Score a navigator: in a world of the user's, or by the BARN benchmark's protocol."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from oa_rl.cli.common import Json, Printed, Robot, Seed, Sim, print_result
+from oa_rl.plans import Options, take_view
+from oa_rl.simulators import check_simulator, open_simulator
+from oa_rl_core.config.files import user_path
+from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.learning.policy import Policy
+from oa_rl_core.navigation import Navigator
+from oa_rl_core.navigation.barn import barn_score, cross, find_worlds, timed_seconds
+from oa_rl_core.navigation.controllers import is_classical, navigator_policy
+from oa_rl_core.navigation.evaluation import Drive, drives, score_drives
+from oa_rl_core.runs.measures import describe_score
+from oa_rl_core.runs.progress import show_progress, to_stderr
+from oa_rl_core.signals import interrupt_once
+from oa_rl_core.simulation.interface import View
+from oa_rl_core.task.rules import Outcome
+from oa_rl_core.worlds.checks import check_world
+
+_TEST_SET_STRIDE = 6
+
+
+def _navigator_and_config(controller: str, **flags: Any) -> tuple[Navigator, RunConfig]:
+    policy: Policy | None = None if is_classical(controller) else navigator_policy(controller)
+    config = load_config(
+        defaults=policy.task_settings() if policy else {"task": "navigate"}, **flags
+    )
+    limits = config.navigation.max_speed, config.navigation.goal_tolerance
+    return Navigator(policy or controller, config.robot, *limits), config
+
+
+def _with_progress(played: Iterable[Drive], total: int) -> Iterator[Drive]:
+    progress, outcomes = show_progress(), []
+    try:
+        with interrupt_once():
+            for one in played:
+                outcomes.append(one.outcome)
+                progress.update(np.array(outcomes), total)
+                yield one
+    finally:
+        progress.close()
+
+
+def evaluate_navigator(options: Options, has_map: bool) -> Printed:
+    flags = dict(options)
+    view = take_view(flags)
+    navigator, config = _navigator_and_config(flags.pop("policy"), **flags)
+    check_simulator(config, view)
+    for remark in check_world(config, flags.get("world")):
+        to_stderr(remark)
+    played = drives(config, navigator, has_map, functools.partial(open_simulator, view=view))
+    result = score_drives(list(_with_progress(played, config.episodes)))
+    figures = [f"{key:<14}{result[key]}" for key in ("spl", "mean_seconds", "command_ms")]
+    return result, [*describe_score(result), *figures]
+
+
+def barn(
+    controllers: Annotated[
+        list[str], typer.Argument(metavar="CONTROLLER...", help="A navigate policy, dwa or mppi.")
+    ],
+    data: Annotated[str, typer.Option(metavar="FOLDER", help="A clone of the-barn-challenge.")],
+    sim: Sim = None,
+    robot: Robot = None,
+    seed: Seed = None,
+    test_set: Annotated[
+        bool | None,
+        typer.Option("--test-set/--all", help="Every sixth world. Default: in Gazebo only."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    entrants = {
+        name: _navigator_and_config(
+            name, sim=sim, seed=seed, robot=robot or ("jackal" if is_classical(name) else None)
+        )
+        for name in controllers
+    }
+    _, config = entrants[controllers[0]]
+    check_simulator(config, View())
+    is_test_set = config.sim == "gazebo" if test_set is None else test_set
+    worlds = find_worlds(user_path(data), _TEST_SET_STRIDE if is_test_set else 1)
+    results, opener = {}, functools.partial(open_simulator, view=View())
+    for name, (navigator, config) in entrants.items():
+        crossings = (cross(world, navigator, config, opener) for world in worlds)
+        played = list(_with_progress(crossings, len(worlds)))
+        arrived = [timed_seconds(one) for one in played if one.outcome == Outcome.GOAL]
+        results[name] = score_drives(played) | {
+            "score": round(float(np.mean(list(map(barn_score, worlds, played)))), 4),
+            "mean_seconds": round(float(np.mean(arrived)), 2) if arrived else None,
+            "failed": [
+                w.number
+                for w, one in zip(worlds, played, strict=True)
+                if one.outcome != Outcome.GOAL
+            ],
+        }
+    width = max(map(len, results))
+    lines = [
+        f"{len(worlds)} worlds. Wheels do not skid here, so published scores are not comparable",
+        f"{'':<{width}}  goal_pct  collision_pct   score",
+        *(
+            f"{name:<{width}}{row['goal_pct']:10.1f}{row['collision_pct']:15.1f}{row['score']:8.4f}"
+            for name, row in results.items()
+        ),
+    ]
+    print_result(results, lines, as_json)

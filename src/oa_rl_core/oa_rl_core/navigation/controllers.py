@@ -1,0 +1,86 @@
+"""The part of a navigator that chooses a velocity: a learned policy, or a classical planner."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from oa_rl_core.config.navigation import LAYOUT
+from oa_rl_core.config.settings import lower_case
+from oa_rl_core.config.task import TaskConfig
+from oa_rl_core.errors import InputError, naming
+from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.learning.policy import PPO, Policy, load_policy
+from oa_rl_core.planning.route import RouteMap
+from oa_rl_core.task.navigate.pilot import Pilot, PilotState, action_velocity, observe
+
+CLASSICAL = ("dwa", "mppi")
+
+
+class LocalController(Protocol):
+    def reset(self) -> None: ...
+
+    def velocity(
+        self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
+    ) -> Velocity:
+        """The velocity that it wants. The gate's rule is applied afterwards."""
+
+
+class PolicyController:
+    """PPO's mean action. It runs on NumPy, so that driving never waits for torch to load."""
+
+    def __init__(self, pilot: Pilot, policy: Policy) -> None:
+        self._pilot, self._observation = pilot, np.zeros(LAYOUT.size, np.float32)
+        try:
+            names = "first", "second", "output"
+            self._layers = [
+                (policy.tensors[f"{n}.weight"], policy.tensors[f"{n}.bias"]) for n in names
+            ]
+            self.action(self._observation)
+        except (KeyError, ValueError):
+            raise InputError("the policy's weights do not match its own description") from None
+
+    def reset(self) -> None:
+        """It remembers nothing."""
+
+    def action(self, observation: Any) -> tuple[float, float]:
+        *hidden, (weight, bias) = self._layers
+        for hidden_weight, hidden_bias in hidden:
+            observation = np.maximum(hidden_weight @ observation + hidden_bias, 0)
+        forward, turn, _ = (weight @ observation + bias).tolist()
+        return forward, turn
+
+    def velocity(
+        self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
+    ) -> Velocity:
+        observe(self._pilot, state, pose, measured, self._observation)
+        return action_velocity(self._pilot, state, *self.action(self._observation))
+
+
+def is_classical(controller: object) -> bool:
+    return lower_case(controller) in CLASSICAL
+
+
+def navigator_policy(controller: str | Path | Policy) -> Policy:
+    policy = controller if isinstance(controller, Policy) else load_policy(controller)
+    if policy.kind != PPO or not policy.task.navigates:
+        raise InputError(f"{controller}: it is for the thesis task; train with --task navigate")
+    return policy
+
+
+def check_robot(policy: Policy, task: TaskConfig) -> None:
+    ours, theirs = task.robot.model_dump(), policy.task.robot.model_dump()
+    for part in ("outline", "laser", "drive", "gate"):
+        if ours[part] != theirs[part]:
+            raise InputError(
+                f"the policy is for the robot {theirs['name']}, and the {part} of {ours['name']} "
+                "differs; carry it over with oa-rl train --task navigate --transfer pt --source"
+            )
+
+
+def build_controller(controller: str | Policy, task: TaskConfig, pilot: Pilot) -> LocalController:
+    if isinstance(controller, Policy):
+        with naming("robot"):
+            check_robot(controller, task)
+        return PolicyController(pilot, controller)
+    raise NotImplementedError

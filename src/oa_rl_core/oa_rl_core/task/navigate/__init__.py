@@ -1,0 +1,1 @@
+"""The navigate task: follow a planned route to a place, with continuous speed and turn rate."""
