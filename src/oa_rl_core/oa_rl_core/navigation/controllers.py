@@ -1,5 +1,6 @@
 """The part of a navigator that chooses a velocity: a learned policy, or a classical planner."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,10 +12,10 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.geometry import Pose, Velocity
 from oa_rl_core.learning.policy import PPO, Policy, load_policy
+from oa_rl_core.navigation.dwa import DwaController
+from oa_rl_core.navigation.mppi import MppiController
 from oa_rl_core.planning.route import RouteMap
 from oa_rl_core.task.navigate.pilot import Pilot, PilotState, action_velocity, observe
-
-CLASSICAL = ("dwa", "mppi")
 
 
 class LocalController(Protocol):
@@ -24,6 +25,12 @@ class LocalController(Protocol):
         self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
     ) -> Velocity:
         """The velocity that it wants. The gate's rule is applied afterwards."""
+
+
+CLASSICAL: dict[str, Callable[[TaskConfig, Pilot], LocalController]] = {
+    "dwa": DwaController,
+    "mppi": MppiController,
+}
 
 
 class PolicyController:
@@ -83,4 +90,4 @@ def build_controller(controller: str | Policy, task: TaskConfig, pilot: Pilot) -
         with naming("robot"):
             check_robot(controller, task)
         return PolicyController(pilot, controller)
-    raise NotImplementedError
+    return CLASSICAL[lower_case(controller)](task, pilot)
