@@ -37,7 +37,7 @@ lint: .venv/.lint
 gazebo: .gazebo/.ready
 
 bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready)
-	for name in learning irsim_peer worlds commands study qlambda; do \
+	for name in learning irsim_peer worlds commands study qlambda navigation; do \
 		.venv/bin/python -m benchmarks.$$name || exit; done
 	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
 	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")

@@ -1,5 +1,5 @@
 # A ROBOTIS TurtleBot3 Burger with the LDS-01. The outline includes the wheels. The acceleration is
-# the lowest of its makers' figures; the delay, the variation and the noise are estimates.
+# the lowest of its makers' figures; the delay and the variation are estimates.
 name: turtlebot3_burger
 outline: [[0.038, -0.089], [0.038, 0.089], [-0.033, 0.089], [-0.102, 0.07], [-0.102, -0.07], [-0.033, -0.089]]
 height: 0.192

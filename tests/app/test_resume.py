@@ -125,7 +125,7 @@ def test_a_run_can_be_made_longer_but_not_changed(tmp_path, capsys):
     whole, folder = (train(load_config(episodes=n), tmp_path / str(n)) for n in (300, 100))
     text = folder.config.read_text()
     for old, new, message in [
-        ("seed: 0", "seed: 1", "only episodes may be"),
+        ("seed: 0", "seed: 1", "only its length may be"),
         ("episodes: 100\nseed", "episodes: 50\nseed", "100 have been played"),
     ]:
         folder.config.write_text(text.replace(old, new))

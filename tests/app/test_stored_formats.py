@@ -12,17 +12,25 @@ from oa_rl_core.learning.policy import load_policy
 FORMAT_1 = ROOT / "tests/data/format1"
 
 
-@pytest.mark.parametrize("name", ["sarsa", "qlambda"])
-def test_a_stored_run_goes_on_from_its_checkpoint(name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "length", "longer", "episodes"),
+    [
+        ("sarsa", "episodes: 3", "episodes: 5", 5),
+        ("qlambda", "episodes: 3", "episodes: 5", 5),
+        ("ppo", "steps: 4000", "steps: 12000", None),
+    ],
+)
+def test_a_stored_run_goes_on_from_its_checkpoint(name, length, longer, episodes, tmp_path):
     stored, run = FORMAT_1 / name, shutil.copytree(FORMAT_1 / name, tmp_path / name)
     assert main(["resume", str(run)]) == 0
     for key, tensor in load_policy(stored).tensors.items():
         assert (load_policy(run).tensors[key] == tensor).all()
     config = run / "config.yaml"
-    config.write_text(config.read_text().replace("\nepisodes: 3\n", "\nepisodes: 5\n"))
+    config.write_text(config.read_text().replace(f"\n{length}\n", f"\n{longer}\n"))
     assert main(["resume", str(run)]) == 0
     assert (run / "episodes.csv").read_text().startswith((stored / "episodes.csv").read_text())
-    assert episodes_written(run) == 5
+    assert episodes_written(run) > episodes_written(stored)
+    assert episodes in (None, episodes_written(run))
     assert main(["eval", str(stored), "--episodes", "2"]) == 0
 
 

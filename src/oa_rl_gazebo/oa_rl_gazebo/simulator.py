@@ -186,15 +186,16 @@ class GazeboSimulator:
     def _read(self) -> Readings:
         if missing := self._inbox.missing(self._now, self._reset_at, PATIENCE):
             raise RunError(f"Gazebo sent nothing on {', '.join(missing)} for {PATIENCE:.0f} s")
-        scan, image = self._inbox.newest[SCAN], self._inbox.newest.get(IMAGE)
+        scan, frame = self._inbox.newest[SCAN], self._inbox.newest.get(IMAGE)
+        image = NO_IMAGE
+        if frame is not None:
+            image = np.frombuffer(frame.data, np.uint8).reshape(frame.height, frame.width, 3)
         ranges = np.array(scan.ranges, np.float32)
         add_noise(self._beams, ranges, self._setup.sampler.streams)
         return Readings(
             self._pose(),
             self._gate_stopped or self._inbox.last_bump > self._reset_at,
             ranges,
-            np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
-            if image
-            else NO_IMAGE,
+            image,
             self._setup.velocity,
         )

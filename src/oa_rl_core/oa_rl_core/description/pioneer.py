@@ -73,7 +73,8 @@ def body_solids(robot: Robot) -> list[Solid]:
     if robot.fitted_camera:
         return _pioneer_solids(robot)
     shell = fence("shell", robot.outline, 0.01, 0.01, robot.height)
-    laser = Solid("laser", "cylinder", (0.03, 0.04), (robot.laser.x, 0, robot.laser.height), BLUE)
+    place = robot.laser.x, 0, robot.laser.height
+    laser = Solid("laser_housing", "cylinder", (0.03, 0.04), place, BLUE)
     return [*(side._replace(colour=GREY) for side in shell), laser, caster(robot)]
 
 

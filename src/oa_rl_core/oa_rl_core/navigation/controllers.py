@@ -65,7 +65,7 @@ class PolicyController:
 
 
 def is_classical(controller: object) -> bool:
-    return lower_case(controller) in CLASSICAL
+    return isinstance(controller, str) and controller.lower() in CLASSICAL
 
 
 def navigator_policy(controller: str | Path | Policy) -> Policy:

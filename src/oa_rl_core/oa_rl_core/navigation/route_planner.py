@@ -56,6 +56,8 @@ class RoutePlanner:
         self.forget()
 
     def set_goal(self, goal: tuple[float, float]) -> None:
+        if self._failure:  # What barred the way may have gone while it was out of sight.
+            self.forget()
         self._goal, self._planned_at, self._headway = goal, -math.inf, None
 
     def update(self, view: LaserView | None, laser: Frame, pose: Pose, now: float) -> str:

@@ -54,10 +54,10 @@ class ScanReader:
             # This driver may give open space as 0 or NaN. A beam that fails, fails alone.
             kernel = np.ones(_FEWEST_OPEN_BEAMS)
             is_amid = np.convolve(~is_valid, kernel, "same") == _FEWEST_OPEN_BEAMS
-            is_open = np.convolve(is_amid, kernel, "same") > 0
-            scan = scan._replace(
-                ranges=np.where(is_open, scan.with_open_space().ranges, scan.ranges)
-            )
+            if is_amid.any():
+                is_open = np.convolve(is_amid, kernel, "same") > 0
+                ranges = np.where(is_open, scan.with_open_space().ranges, scan.ranges)
+                scan = scan._replace(ranges=ranges)
         if scan.widest_gap() > _WIDEST_BLIND_ANGLE:
             return scan, "the laser is blind in part of the half-plane ahead"
         return scan, ""

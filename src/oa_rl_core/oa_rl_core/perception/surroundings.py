@@ -170,10 +170,10 @@ def _smoothed(view: LaserView, beam: int, reading: float) -> float:
 @compiled
 def take_in_scan(around: Surroundings, body: Body, view: LaserView, robot: Frame) -> None:
     laser = ahead(robot, body.laser_x)
-    if not sweeps_all_round(view):
-        _mark_seen(around, body, view, robot)
-    elif not around.seen[0, 0] or not around.seen[_SIDE // 2, _SIDE // 2]:
+    if sweeps_all_round(view):
         around.seen[:] = True
+    else:
+        _mark_seen(around, body, view, robot)
     count, touching = _keep_hidden_returns(around, body, view, laser), 0
     last_x, last_y = math.inf, math.inf
     for beam in range(len(view.ranges)):

@@ -22,8 +22,9 @@ class Checkpoint(NamedTuple):
 
 
 def settings_digest(folder: RunFolder) -> str:
-    """Hash the settings that must not change during a run: all but its number of episodes."""
+    """Hash the settings that must not change during a run: all but its length."""
     settings = read_yaml(folder.config) | {"episodes": None}
+    settings.pop("steps", None)
     return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()
 
 
@@ -56,5 +57,5 @@ def read_checkpoint(folder: RunFolder) -> Checkpoint | None:
             f"{path}: this oa_rl reads format {CHECKPOINT_FORMAT}, not {version!r}; upgrade it"
         )
     if digest != settings_digest(folder):
-        raise InputError(f"{folder.config}: changed since the run began; only episodes may be")
+        raise InputError(f"{folder.config}: changed since the run began; only its length may be")
     return Checkpoint(*counts, arrays)
