@@ -49,17 +49,20 @@ def test_a_goal_that_cannot_be_reached_gets_a_zero_and_a_reason(goal, reason, ha
     assert reason in robot.navigator.reason
 
 
-@pytest.mark.parametrize("faces_the_door", [True, False])
-def test_it_goes_on_when_what_barred_the_door_has_moved_away(faces_the_door):
+@pytest.mark.parametrize("is_turned_round", [True, False])
+def test_it_goes_on_when_what_barred_the_door_has_moved_away(is_turned_round):
     robot = robot_among([*TWO_ROOMS["obstacles"], box(0, 0.8, 0.3, 0.8)], (2, -1))
     robot.drive(30, until=lambda: "no way" in robot.navigator.reason)
     robot.drive(2)
     assert "no way" in robot.navigator.reason
-    x, y, _ = robot.readings.pose
-    robot.move_to(TWO_ROOMS["obstacles"], (x, y, 0.8 if faces_the_door else -2.3))
-    if not faces_the_door:
-        robot.drive(5)
-        assert "no way" in robot.navigator.reason
+    robot.move_to(TWO_ROOMS["obstacles"], robot.readings.pose)
+    robot.drive(5)
+    assert "no way" in robot.navigator.reason  # The door is behind it.
+    if is_turned_round:
+        for _ in range(30):
+            robot.command()
+            robot.readings = robot.simulator.step(0, 1)
+    else:
         robot.navigator.set_goal(2, -1)
     robot.drive(40)
     assert robot.navigator.has_arrived
@@ -91,8 +94,91 @@ def test_a_dead_laser_stops_it_until_the_laser_is_back(reading):
 
 
 @pytest.mark.parametrize("reading", [math.nan, 0.0])
-def test_a_laser_that_gives_open_space_as_nothing_still_drives(reading):
-    robot = robot_among([box(0, 0.5, 6, 0.1)], (2, -1))
+def test_a_covered_part_of_the_laser_stops_it(reading):
+    robot = robot_among(TWO_ROOMS["obstacles"], (2, -1))
+    ranges = np.where(np.abs(robot.scan.bearings) < 0.1, reading, robot.scan.ranges)
+    assert robot.command(robot.scan._replace(ranges=ranges)) == (0, 0)
+    assert "blind" in robot.navigator.reason
+
+
+def test_it_does_not_reverse_into_the_masked_part_of_a_full_sweep():
+    navigator = Navigator(
+        "dwa", {"size": [0.6, 0.45], "max_speed": 0.8, "laser": {"field_of_view": 360}}
+    )
+    robot = Robot(navigator, [box(0.4, 0, 0.1, 3), box(-0.43, 0, 0.1, 3)], (0, 0, 0))
+    navigator.set_goal(-3, 0)
+    for _ in range(12):
+        ranges = np.where(np.abs(robot.scan.bearings) > 1.75, math.nan, robot.scan.ranges)
+        robot.readings = robot.simulator.step(*robot.command(robot.scan._replace(ranges=ranges)))
+        assert not robot.readings.bumped
+        assert robot.readings.pose.x > -0.03
+
+
+def test_it_drives_no_faster_than_it_can_stop_within_its_sight():
+    navigator = Navigator("dwa", {"size": [0.6, 0.45], "max_speed": 1.5, "laser": {"range_max": 2}})
+    robot = Robot(navigator, [box(12, 0, 0.1, 6)], (0, 0, 0))
+    navigator.set_goal(20, 0)
+    robot.drive(20)
+    assert robot.readings.pose.x > 10
+
+
+@pytest.mark.parametrize(("y", "reason"), [(1.75, "arrived"), (1.85, "too close")])
+def test_a_goal_beside_a_wall_gets_an_answer(y, reason):
+    robot = robot_among(WALLS, (-2, y), goal_tolerance=0.25 if reason == "arrived" else 0.1)
+    robot.drive(25)
+    assert robot.command() == (0, 0)
+    assert reason in robot.navigator.reason
+
+
+def test_it_stands_still_while_it_is_called_too_seldom():
+    robot = robot_among(WALLS, (2, -1))
+    robot.drive(0.3)
+    robot.now += 0.2
+    assert robot.command() == (0, 0)
+    assert "last command" in robot.navigator.reason
+    assert robot.command()[0] > 0
+
+
+def test_a_frozen_pose_stops_it():
+    robot = robot_among(WALLS, (2, -1))
+    for _ in range(15):
+        robot.readings = robot.simulator.step(*(command := robot.command(pose=START)))
+    assert command == (0, 0)
+    assert "pose stays the same" in robot.navigator.reason
+
+
+def test_a_robot_may_be_moved_before_it_gets_a_goal():
+    robot = robot_among(WALLS, (2, -1))
+    robot.command()
+    robot.move_to(WALLS, (0, 1, 2))
+    robot.navigator.set_goal(2, -1)
+    robot.drive(15)
+    assert robot.navigator.has_arrived
+
+
+def test_wrong_units_get_a_zero_and_a_reason():
+    robot = robot_among(WALLS, (2, -1))
+    assert robot.command(robot.scan._replace(ranges=1000 * robot.scan.ranges)) == (0, 0)
+    assert "in metres" in robot.navigator.reason
+    assert robot.navigator.command(robot.scan, START, (300, 0), robot.now) == (0, 0)
+    assert "m/s" in robot.navigator.reason
+
+
+def test_the_widest_tolerance_does_not_make_a_far_goal_arrived():
+    robot = robot_among([], (50, 0), goal_tolerance=2)
+    assert robot.command()[0] > 0
+    with pytest.raises(InputError, match="goal_tolerance"):
+        Navigator("dwa", goal_tolerance=2.1)
+
+
+def test_a_flat_list_of_cells_is_refused():
+    with pytest.raises(InputError, match="as rows"):
+        Navigator("navigate-jackal").set_map([0] * 100, 0.05)
+
+
+@pytest.mark.parametrize("reading", [math.nan, 0.0])
+def test_a_laser_that_gives_open_space_as_nothing_drives_if_that_is_said(reading):
+    robot = robot_among([box(0, 0.5, 6, 0.1)], (2, -1), invalid_is_open=True)
     for _ in range(80):
         ranges = np.where(np.isinf(robot.scan.ranges), reading, robot.scan.ranges)
         robot.readings = robot.simulator.step(*robot.command(robot.scan._replace(ranges=ranges)))
@@ -108,14 +194,15 @@ def test_a_frozen_laser_stops_it():
     assert "frozen" in robot.navigator.reason
 
 
-def test_a_jump_in_the_odometry_stops_it_until_the_goal_is_set_again():
+@pytest.mark.parametrize("pose", [(1.0, 1.0, 0.0), (-2.0, -1.0, 1.2)])
+def test_a_jump_in_the_odometry_stops_it_until_the_goal_is_set_again(pose):
     robot = robot_among(WALLS, (2, -1))
     robot.drive(0.3)
     for _ in range(2):
-        assert robot.command(pose=(1.0, 1.0, 0.0)) == (0, 0)
+        assert robot.command(pose=pose) == (0, 0)
         assert "odometry jumped" in robot.navigator.reason
     robot.navigator.set_goal(3, 1)
-    assert robot.command(pose=(1.0, 1.0, 0.0))[0] > 0
+    assert robot.command(pose=pose) != (0, 0)
 
 
 def test_it_brakes_if_it_is_already_too_fast_for_a_wall():

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from oa_rl_core.config.settings import Fraction, Length, Settings, Whole
+from oa_rl_core.config.settings import Fraction, Settings, Whole
 from oa_rl_core.observation import Layout, Part
 
 PERIOD = 0.1  # Seconds between two commands.
@@ -37,7 +37,7 @@ class NavigationRewards(Settings):
 
 
 class Navigation(Settings):
-    goal_tolerance: Length = Field(0.25, ge=0.1, le=5)
+    goal_tolerance: float = Field(0.25, ge=0.1, le=2)
     max_speed: float | None = Field(None, ge=0.02, le=2)  # The profile's, unless this is lower.
     dropped_beams: Fraction = 0.01
     position_error: float = Field(0.02, ge=0, le=0.5, description="Its standard deviation.")

@@ -81,7 +81,7 @@ def check_robot(policy: Policy, task: TaskConfig) -> None:
         if ours[part] != theirs[part]:
             raise InputError(
                 f"the policy is for the robot {theirs['name']}, and the {part} of {ours['name']} "
-                "differs; carry it over with oa-rl train --task navigate --transfer pt --source"
+                "differs; carry it over with --transfer pt --source POLICY"
             )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.geometry import Frame, to_local, to_world
 from oa_rl_core.jit import compiled
-from oa_rl_core.perception.surroundings import SIGHT, Body, Surroundings
+from oa_rl_core.perception.surroundings import RETURNS, SIGHT, Body, Surroundings
 
 WIDEST_GAP = 0.35  # Metres. Any wider gap reads as this.
 _CELL, _BODY_CELL = 0.05, 0.005  # Metres.
@@ -54,7 +54,7 @@ def update_local_map(local: LocalMap, around: Surroundings, x: float, y: float) 
     side, cells = len(local.nearest), math.ceil(local.range / _CELL)
     local.corner[0], local.corner[1] = x - side * _CELL / 2, y - side * _CELL / 2
     local.nearest[:], local.squared_distances[:] = -1, cells**2
-    for index in range(around.counts[0]):
+    for index in range(around.counts[RETURNS]):
         column = (around.returns[index, 0] - local.corner[0]) / _CELL - 0.5
         row = (around.returns[index, 1] - local.corner[1]) / _CELL - 0.5
         for r in range(max(round(row) - cells, 0), min(round(row) + cells + 1, side)):

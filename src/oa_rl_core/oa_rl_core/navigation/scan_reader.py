@@ -11,17 +11,19 @@ from oa_rl_core.perception.surroundings import LaserView, beam_directions
 
 _LONGEST_PERIOD = 0.29  # Seconds for which a slow laser's scan may be given again.
 _FROZEN_AFTER, _FROZEN_TRAVEL = 0.55, 0.05  # Seconds, and metres or radians.
-_WIDEST_BLIND_ANGLE = math.radians(20)
+_WIDEST_BLIND_ANGLE, _MOST_BLIND_BEAMS = math.radians(6), 3  # Either is allowed.
 _FEWEST_OPEN_BEAMS = 3
+_FROZEN = "the laser is frozen: its scan stays the same while the robot moves"
+_BLIND = "the laser is blind in part of the half-plane ahead"
 
 _directions = functools.lru_cache(maxsize=4)(beam_directions)
 
 
 class ScanReader:
-    def __init__(self) -> None:
+    def __init__(self, invalid_is_open: bool) -> None:
+        self._invalid_is_open = invalid_is_open
         self._ranges = np.zeros(0, np.float32)
         self._first_seen, self._fault = (Pose(0.0, 0.0, 0.0), -math.inf), ""
-        self._sends_infinity = False
 
     def read(self, scan: Scan, pose: Pose, now: float) -> tuple[LaserView | None, str]:
         """Return the scan if it is new and sound, and what is wrong with the laser, if anything."""
@@ -30,8 +32,8 @@ class ScanReader:
             self._ranges, self._first_seen = ranges, (pose, now)
         elif 0 < (age := now - self._first_seen[1]) < _LONGEST_PERIOD:
             return None, self._fault
-        elif age > _FROZEN_AFTER and self._should_have_changed(pose, scan.range_max):
-            return None, "the laser is frozen: its scan stays the same while the robot moves"
+        elif self._should_have_changed(pose, scan.range_max):
+            return None, _FROZEN if age > _FROZEN_AFTER else self._fault
         scan, self._fault = self._cleaned(Scan(ranges, *map(float, scan[1:])))
         if self._fault:
             return None, self._fault
@@ -46,18 +48,28 @@ class ScanReader:
         has_angles = math.isfinite(scan.angle_min + scan.angle_increment) and scan.angle_increment
         if not (has_angles and 0 <= scan.range_min < scan.range_max):
             return scan, "the scan's angles or range limits are not valid"
-        is_valid, is_ahead = scan.is_valid, scan.is_ahead
-        if not (is_valid & is_ahead).any():
+        if not (scan.is_valid & scan.is_ahead).any():
             return scan, "the laser is blind: the scan has no valid beam ahead"
-        self._sends_infinity = self._sends_infinity or scan.has_infinity_ahead()
-        if not self._sends_infinity and not is_valid.all():
-            # This driver may give open space as 0 or NaN. A beam that fails, fails alone.
-            kernel = np.ones(_FEWEST_OPEN_BEAMS)
-            is_amid = np.convolve(~is_valid, kernel, "same") == _FEWEST_OPEN_BEAMS
-            if is_amid.any():
-                is_open = np.convolve(is_amid, kernel, "same") > 0
-                ranges = np.where(is_open, scan.with_open_space().ranges, scan.ranges)
-                scan = scan._replace(ranges=ranges)
-        if scan.widest_gap() > _WIDEST_BLIND_ANGLE:
-            return scan, "the laser is blind in part of the half-plane ahead"
-        return scan, ""
+        if _is_in_smaller_units(scan):
+            return scan, "every return lies past range_max; give the ranges in metres"
+        if self._invalid_is_open:
+            scan = _with_open_space_ahead(scan)
+        allowed = max(_WIDEST_BLIND_ANGLE, (_MOST_BLIND_BEAMS + 1.5) * abs(scan.angle_increment))
+        if scan.widest_gap() <= allowed:
+            return scan, ""
+        advice = "" if self._invalid_is_open else "; if 0 or NaN is open space, set invalid_is_open"
+        return scan, _BLIND + advice
+
+
+def _is_in_smaller_units(scan: Scan) -> bool:
+    """A driver's code for no echo may also lie past its range, but is always the same."""
+    finite = scan.ranges[np.isfinite(scan.ranges) & (scan.ranges > 0)]
+    return bool(len(finite) and finite.min() > scan.range_max and np.ptp(finite) > scan.range_max)
+
+
+def _with_open_space_ahead(scan: Scan) -> Scan:
+    """A beam that fails, fails alone. Those behind may be masked, so they prove nothing."""
+    kernel = np.ones(_FEWEST_OPEN_BEAMS)
+    is_amid = np.convolve(~scan.is_valid, kernel, "same") == _FEWEST_OPEN_BEAMS
+    is_open = (np.convolve(is_amid, kernel, "same") > 0) & scan.is_ahead
+    return scan._replace(ranges=np.where(is_open, scan.with_open_space().ranges, scan.ranges))

@@ -15,6 +15,8 @@ from oa_rl_core.perception.mounting import is_inside
 
 SIGHT = 5.0  # Metres. Farther returns matter only to the route.
 MOST_REMEMBERED = 256
+RETURNS, TOUCHING = range(2)  # The two counts.
+_WIDEST_UNSEEN_ANGLE = math.radians(15)  # Dropped beams leave less, and a masked mast more.
 _REMEMBERED_BEYOND_REACH = 0.8  # Metres.
 _REMEMBERED_AHEAD = 2.0  # So that one dropped beam does not hide a thin leg from a fast robot.
 _LOOKED_BEYOND_REACH = 0.4
@@ -141,7 +143,7 @@ def _mark_seen(around: Surroundings, body: Body, view: LaserView, robot: Frame) 
 def _keep_hidden_returns(around: Surroundings, body: Body, view: LaserView, laser: Frame) -> int:
     """Keep the near returns that the new scan cannot confirm or rule out."""
     returns, kept = around.returns, 0
-    for index in range(around.counts[0]):
+    for index in range(around.counts[RETURNS]):
         x, y = to_local(laser, returns[index, 0], returns[index, 1])
         farthest = body.reach + (_REMEMBERED_AHEAD if x > abs(y) else _REMEMBERED_BEYOND_REACH)
         if x * x + y * y > farthest**2:
@@ -168,9 +170,21 @@ def _smoothed(view: LaserView, beam: int, reading: float) -> float:
 
 
 @compiled
+def _sees_all_round(view: LaserView) -> bool:
+    if not sweeps_all_round(view):
+        return False
+    most, invalid = int(_WIDEST_UNSEEN_ANGLE / abs(view.angle_increment)), 0
+    for beam in range(-most, len(view.ranges)):
+        invalid = invalid + 1 if math.isnan(reading_of(view, beam)) else 0
+        if invalid > most:
+            return False
+    return True
+
+
+@compiled
 def take_in_scan(around: Surroundings, body: Body, view: LaserView, robot: Frame) -> None:
     laser = ahead(robot, body.laser_x)
-    if sweeps_all_round(view):
+    if _sees_all_round(view):
         around.seen[:] = True
     else:
         _mark_seen(around, body, view, robot)
@@ -189,4 +203,4 @@ def take_in_scan(around: Surroundings, body: Body, view: LaserView, robot: Frame
         elif (x - last_x) ** 2 + (y - last_y) ** 2 > (0.01 + 0.02 * reading) ** 2:
             around.returns[count, 0], around.returns[count, 1] = to_world(laser, x, y)
             count, last_x, last_y = count + 1, x, y
-    around.counts[0], around.counts[1] = count, touching
+    around.counts[RETURNS], around.counts[TOUCHING] = count, touching

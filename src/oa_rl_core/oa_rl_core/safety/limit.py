@@ -10,7 +10,7 @@ from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.geometry import Pose, Velocity, along_arc, frame_at, to_local, to_world
 from oa_rl_core.jit import compiled
-from oa_rl_core.perception.surroundings import Body, Surroundings, is_seen
+from oa_rl_core.perception.surroundings import RETURNS, TOUCHING, Body, Surroundings, is_seen
 from oa_rl_core.safety.stopping import free_share_of_arc, free_travel, stops_in_time
 from oa_rl_core.simulation.extremes import Extremes, build_extremes
 from oa_rl_core.simulation.motion import Footprint, build_footprint, clearance, distance_to_outline
@@ -133,7 +133,7 @@ def _near_returns(
 ) -> Scene:
     """Move the returns within `radius` to the front, and give them as a scene."""
     returns, near = around.returns, 0
-    for index in range(around.counts[0]):
+    for index in range(around.counts[RETURNS]):
         x, y = returns[index, 0], returns[index, 1]
         if (x - pose.x) ** 2 + (y - pose.y) ** 2 < radius**2:
             returns[index, 0], returns[index, 1] = returns[near, 0], returns[near, 1]
@@ -213,6 +213,29 @@ def _creep(limiter: Limiter, scene: Scene, pose: Pose, command: Velocity) -> Vel
 
 
 @compiled
+def _margin_to_keep(
+    limiter: Limiter, scene: Scene, pose: Pose, speed: float
+) -> tuple[Footprint, float, bool]:
+    """The footprint with that margin, its free travel, and whether the usual margin is broken."""
+    usual = limiter.footprint
+    free = free_travel(scene, usual, pose)
+    if free < 0:
+        margin = usual.margin + clearance(scene, usual, pose, 1.0) - _SLACK
+        narrower = Footprint(usual.sides, usual.reach, max(margin, 0.0))
+        return narrower, free_travel(scene, narrower, pose), True
+    extra = min(_MARGIN_PER_SPEED * abs(speed), free / 2)
+    return Footprint(usual.sides, usual.reach, usual.margin + extra), free - extra, False
+
+
+@compiled
+def _sensing_radius(limiter: Limiter, body: Body, wanted_speed: float, speed: float) -> float:
+    """Returns beyond it cannot be reached before the robot has stopped."""
+    fastest = limiter.gain * max(abs(wanted_speed), abs(speed) + limiter.braking * limiter.lag)
+    farthest = fastest * limiter.lag + fastest**2 / (2 * limiter.braking)
+    return farthest + body.reach + 0.1 + limiter.footprint.margin
+
+
+@compiled
 def limit_command(
     limiter: Limiter,
     body: Body,
@@ -224,26 +247,12 @@ def limit_command(
     is_first_turn: bool,
 ) -> Velocity:
     """The wanted velocity, or a slower one that leaves room to stop. `members` is workspace."""
-    if around.counts[1]:  # Something is inside the outline, so the robot may only back away.
+    if around.counts[TOUCHING]:  # Something is inside the outline, so it may only back away.
         wanted = min(wanted[0], 0.0), 0.0
-    footprint, present = limiter.footprint, extremes.velocities[0, 0] / limiter.gain
-    fastest = limiter.gain * max(abs(wanted[0]), abs(present) + limiter.braking * limiter.lag)
-    farthest = fastest * limiter.lag + fastest**2 / (2 * limiter.braking)
-    scene = _near_returns(
-        limiter, around, pose, farthest + body.reach + 0.1 + footprint.margin, members
-    )
-    free = free_travel(scene, footprint, pose)
-    is_within_margin = free < 0
-    if is_within_margin:
-        margin = footprint.margin + clearance(scene, footprint, pose, 1.0) - _SLACK
-        footprint = Footprint(footprint.sides, footprint.reach, max(margin, 0.0))
-        free = free_travel(scene, footprint, pose)
-    else:
-        extra = min(_MARGIN_PER_SPEED * abs(present), free / 2)
-        footprint, free = (
-            Footprint(footprint.sides, footprint.reach, footprint.margin + extra),
-            free - extra,
-        )
+    present = extremes.velocities[0, 0] / limiter.gain
+    radius = _sensing_radius(limiter, body, wanted[0], present)
+    scene = _near_returns(limiter, around, pose, radius, members)
+    footprint, free, is_within_margin = _margin_to_keep(limiter, scene, pose, present)
 
     # If its arc is barred, the robot may still be able to make one half of the move.
     command = 0.0, 0.0
@@ -256,6 +265,7 @@ def limit_command(
         if _travel_rate(footprint, command) >= min(_CREEP, _travel_rate(footprint, wanted)) / 2:
             break
 
+    # With its momentum, the robot may need something gentler than that.
     speed, turn_rate = command
     held = min(speed, max(present, 0.0)) if speed > 0 else max(speed, min(present, 0.0))
     tried = math.nan, math.nan

@@ -5,7 +5,7 @@ import math
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.geometry import Pose, Velocity, along_arc, frame_at, to_local
 from oa_rl_core.jit import compiled
-from oa_rl_core.perception.surroundings import Body, Surroundings
+from oa_rl_core.perception.surroundings import RETURNS, Body, Surroundings
 from oa_rl_core.safety.limit import Limiter, stays_in_seen_space
 from oa_rl_core.simulation.motion import distance_to_outline
 
@@ -53,7 +53,7 @@ def is_recovering(recovery: Doubles, body: Body, pose: Pose, speed_limit: float)
 def _room(limiter: Limiter, around: Surroundings, pose: Pose) -> float:
     """A smooth minimum of the gaps, so that moving away from one of two near things counts."""
     frame, crowding = frame_at(pose), math.exp(-_ENOUGH_ROOM / _SOFTNESS)
-    for index in range(around.counts[0]):
+    for index in range(around.counts[RETURNS]):
         x, y = to_local(frame, around.returns[index, 0], around.returns[index, 1])
         if x * x + y * y < (limiter.footprint.reach + _ENOUGH_ROOM) ** 2:
             crowding += math.exp(-distance_to_outline(limiter.footprint, x, y) / _SOFTNESS)

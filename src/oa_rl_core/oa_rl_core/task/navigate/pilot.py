@@ -17,6 +17,8 @@ from oa_rl_core.geometry import Pose, Velocity, frame_at, rough_bearing, to_loca
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.surroundings import (
     MOST_REMEMBERED,
+    RETURNS,
+    SIGHT,
     Body,
     Surroundings,
     build_body,
@@ -41,6 +43,7 @@ _NEARNESS_METRES = 0.35  # The gap at which a sector reads a half.
 _FASTEST_TURN = 2.0  # Radians a second. Faster turns smear a scan, and gain little time.
 _FASTEST_REVERSE = 0.25
 _TOP_SPEED = 2.0  # Of any profile.
+_SURE_SHARE = 0.85  # Of the laser's range. The rest is for the margin, and for the scan's age.
 _FIRST_TURN_WITHIN = 0.5  # Metres from the start.
 (
     _SECTORS, _CHANGES, _AHEAD, _LEFT, _LENGTH, _SPEEDS, _TURN_RATES, _LIMIT, _SLOWED
@@ -57,6 +60,7 @@ class Pilot(NamedTuple):
     max_speed: float
     max_turn_rate: float
     tolerance: float
+    laser_range: float
 
 
 class PilotState(NamedTuple):
@@ -67,7 +71,7 @@ class PilotState(NamedTuple):
     commands: Doubles  # The last two, newest first.
     speed_limit: Doubles  # One value.
     slowed: Doubles  # One value: the share of the last wanted velocity that the gate took away.
-    start: Doubles  # Its x and y, until the robot has left it.
+    start: Doubles  # Its x and y. The x is NaN once the robot has left it.
     recovery: Doubles
     workspace: Integers
 
@@ -86,6 +90,7 @@ def build_pilot(task: TaskConfig) -> Pilot:
         max_speed=task.speed_limit,
         max_turn_rate=min(math.radians(robot.gate.max_turn_rate), _FASTEST_TURN),
         tolerance=task.navigation.goal_tolerance,
+        laser_range=robot.laser.range_max,
     )
 
 
@@ -149,7 +154,7 @@ def observe(pilot: Pilot, state: PilotState, pose: Pose, velocity: Velocity, out
     """Fill in the observation, and return the least gap around the outline."""
     frame, returns, least_gap = frame_at(pose), state.around.returns, math.inf
     out[:] = 0
-    for index in range(state.around.counts[0]):
+    for index in range(state.around.counts[RETURNS]):
         x, y = to_local(frame, returns[index, 0], returns[index, 1])
         sector = min(int((rough_bearing(x, y) + math.pi) * (SECTORS / math.tau)), SECTORS - 1)
         gap = max(math.sqrt(x * x + y * y) - pilot.outline_radii[sector], 0.0)
@@ -187,14 +192,17 @@ def record_command(state: PilotState, command: Velocity) -> None:
 
 @compiled
 def steer(pilot: Pilot, state: PilotState, pose: Pose, wanted: Velocity) -> Velocity:
-    """Keep to the limits, brake for the goal, get unstuck, and apply the gate's rule."""
+    """Keep to the limits and to what it can see, brake for the goal, get unstuck, and apply the
+    gate's rule.
+    """
     left = state.route_length[0]
     if left <= STOPPING_SHARE * pilot.tolerance:
         wanted = 0.0, 0.0
     elif is_recovering(state.recovery, pilot.body, pose, state.speed_limit[0]):
         toward = state.route[1, 0], state.route[1, 1]
         wanted = escape(pilot.limiter, pilot.body, state.around, pose, toward)
-    top = state.speed_limit[0]
+    in_sight = _SURE_SHARE * min(pilot.laser_range, SIGHT) + pilot.body.laser_x - pilot.body.reach
+    top = min(state.speed_limit[0], speed_to_stop_within(pilot.limiter, max(in_sight, 0.0)))
     if left < HORIZON:
         top = min(top, speed_to_stop_within(pilot.limiter, left))
     wanted = (
