@@ -66,11 +66,21 @@ def gymnasium_rate() -> float:
     return rate(drive)
 
 
+def navigate_rate(robots: int = 512) -> float:
+    """The navigate task in the same scene, with its routes, gate and resets, on all cores."""
+    settings = {"robot": "pioneer3dx", "world": "thesis"}
+    envs = gymnasium.make_vec("oa_rl_core:Navigate-v0", robots, **settings)
+    actions = np.random.default_rng(0).uniform((0, -1), 1, (500, robots, 2)).astype(np.float32)
+    envs.reset(seed=0)
+    return rate(lambda: sum(len(envs.step(action)[0]) for action in actions))
+
+
 def main() -> None:
     config = load_config(actions=6)
     theirs = functools.partial(irsim_rate, config)
     compare("Compiled loop against IR-SIM", lambda: compiled_rate(config), theirs, "steps/s")
     compare("Gymnasium step against IR-SIM", gymnasium_rate, theirs, "steps/s")
+    compare("Navigate's vector step against IR-SIM", navigate_rate, theirs, "steps/s")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,8 @@ def roll_out(tasks: list[TaskConfig], agent: Agent, episodes: int, seed: int) ->
     """In each task, play the episodes that an evaluation with that seed would."""
     played = []
     for task in tasks:
-        config = RunConfig.parse({key: getattr(task, key) for key in TaskConfig.model_fields})
+        keys = {"world", "robot", *TaskConfig.THESIS_KEYS}
+        config = RunConfig.parse({key: getattr(task, key) for key in keys})
         environment, controller = OaRlEnv(task), AgentController(config, agent)
         played += [
             list(play_episode(environment, controller, Episode(seed, n))) for n in range(episodes)
