@@ -118,11 +118,9 @@ def reset_surroundings(around: Surroundings, body: Body, robot: Frame) -> None:
 
 @compiled
 def _mark_seen(around: Surroundings, body: Body, view: LaserView, robot: Frame) -> None:
-    row, column, laser = (
-        round(robot.y / body.cell),
-        round(robot.x / body.cell),
-        ahead(robot, body.laser_x),
-    )
+    row = round(robot.y / body.cell)
+    column = round(robot.x / body.cell)
+    laser = ahead(robot, body.laser_x)
     # The rows and columns that fall off one side come back on the other, where they are unseen.
     for moved in range(min(abs(row - around.centre[0]), _SIDE)):
         around.seen[(min(row, around.centre[0]) + moved + _SIDE // 2) % _SIDE, :] = False

@@ -43,15 +43,11 @@ class Limiter(NamedTuple):
 
 def limiter_extremes(robot: Robot) -> Extremes:
     assert robot.drive
-    whole, shares = (
-        build_extremes(robot.drive, _LATENESS),
-        1 + robot.drive.variation * _EXTREMES[:, :3],
-    )
+    whole = build_extremes(robot.drive, _LATENESS)
+    shares = 1 + robot.drive.variation * _EXTREMES[:, :3]
     rates = robot.drive.acceleration, math.radians(robot.drive.turn_acceleration)
-    velocities, travel = (
-        np.zeros((len(shares), 2)),
-        np.zeros((len(whole.intervals), len(shares), 2)),
-    )
+    velocities = np.zeros((len(shares), 2))
+    travel = np.zeros((len(whole.intervals), len(shares), 2))
     return Extremes(
         shares[:, :2].copy(), shares[:, 2:] * rates, velocities, whole.intervals, travel
     )

@@ -82,10 +82,8 @@ def _edges(count: int, least: float, most: float, rng: Random) -> np.ndarray:
 
 def flat(rng: Random, scale: float) -> Shapes:
     """Nine or twelve furnished rooms, joined by doors."""
-    xs, ys = (
-        _edges(int(rng.integers(3, 5)), 2.2 * scale, 4.2 * scale, rng),
-        _edges(3, 2.2 * scale, 4.2 * scale, rng),
-    )
+    xs = _edges(int(rng.integers(3, 5)), 2.2 * scale, 4.2 * scale, rng)
+    ys = _edges(3, 2.2 * scale, 4.2 * scale, rng)
     shapes = _outer_walls(xs[-1], ys[-1]) + _furnish(
         xs[-1], ys[-1], rng.uniform(0.03, 0.15) / scale, rng
     )

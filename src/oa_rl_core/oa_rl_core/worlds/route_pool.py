@@ -155,21 +155,17 @@ class _Goal(NamedTuple):
 
 
 def _goals_in(task: TaskConfig, world: World, rng: np.random.Generator) -> Iterator[_Goal]:
-    rule, clearances, is_generated = (
-        cost_rule(task.robot),
-        clearances_of(task),
-        bool(task.world.generate),
-    )
+    rule = cost_rule(task.robot)
+    clearances = clearances_of(task)
+    is_generated = bool(task.world.generate)
     grid = mapped_gaps(
         world, rule, *corners_around(world, margin=0.1 if is_generated else SURROUNDINGS)
     )
     centres = np.column_stack(cell_centres(grid))
     is_roomy = grid.gaps >= min(clearances.turning_room, rule.horizon)
     if is_generated:
-        goals, (nearest, farthest) = (
-            rng.permutation(centres[is_roomy])[:_GOALS_IN_EACH],
-            _GENERATED_DISTANCE,
-        )
+        goals = rng.permutation(centres[is_roomy])[:_GOALS_IN_EACH]
+        nearest, farthest = _GENERATED_DISTANCE
     else:
         count = 1 if world.goal.at else min(_MOST_GOALS, _MOST_CELLS // len(grid.gaps) + 1)
         sampled = (episode_world(task, _TRAINING_WORLDS, n).goal.at for n in range(count))

@@ -65,6 +65,7 @@ _TICKS = ticks_in(PERIOD)
 
 # A robot's numbers, and what a step reports about it.
 EPISODE, GOAL, STEPS, STEP_LIMIT, STALLED = range(5)
+TRUE, ESTIMATED, START, ANCHOR = range(4)  # The rows of its poses.
 REPORTED = ("outcome", "reward", "steps", "total_reward", "start_x", "start_y", "start_heading")
 
 
@@ -128,9 +129,6 @@ def build_robot(task: TaskConfig, simulation: Simulation) -> Robots:
     )
 
 
-TRUE, ESTIMATED, START, ANCHOR = range(4)
-
-
 @compiled
 def _pose(robot: Robots, which: int) -> Pose:
     return Pose(robot.poses[which, 0], robot.poses[which, 1], robot.poses[which, 2])
@@ -144,12 +142,10 @@ def _set_pose(robot: Robots, which: int, pose: Pose) -> None:
 @compiled
 def _sense(simulation: Simulation, robot: Robots, travelled: float, observation: Singles) -> float:
     """Return the least gap that the robot sees around itself."""
-    pose, goal, beams, pilot = (
-        _pose(robot, TRUE),
-        robot.numbers[GOAL],
-        simulation.beams,
-        simulation.pilot,
-    )
+    pose = _pose(robot, TRUE)
+    goal = robot.numbers[GOAL]
+    beams = simulation.beams
+    pilot = simulation.pilot
     estimate = estimated_pose(simulation.errors, robot.drift, pose, travelled, robot.streams)
     _set_pose(robot, ESTIMATED, estimate)
     if has_new_scan(simulation.errors, robot.numbers[STEPS]):
@@ -207,11 +203,9 @@ def _step(
     simulation: Simulation, robot: Robots, action: Singles, observation: Singles
 ) -> tuple[int, float]:
     pilot, state, numbers, goal = simulation.pilot, robot.pilot, robot.numbers, robot.numbers[GOAL]
-    before, estimate, target = (
-        _pose(robot, TRUE),
-        _pose(robot, ESTIMATED),
-        (state.route[1, 0], state.route[1, 1]),
-    )
+    before = _pose(robot, TRUE)
+    estimate = _pose(robot, ESTIMATED)
+    target = state.route[1, 0], state.route[1, 1]
     command = steer(
         pilot, state, estimate, action_velocity(pilot, state, float(action[0]), float(action[1]))
     )
@@ -230,11 +224,9 @@ def _step(
         _switch_goal(simulation, robot)
     gap = _sense(simulation, robot, math.hypot(dx, dy), observation)
 
-    grid, velocity = (
-        simulation.pool.grids[numbers[GOAL]],
-        (robot.drivetrain.velocity[0], robot.drivetrain.velocity[1]),
-    )
-    is_near = math.hypot(grid[3] - pose.x, grid[4] - pose.y) <= pilot.tolerance
+    routes = routes_of(simulation.pool, numbers[GOAL])
+    velocity = robot.drivetrain.velocity[0], robot.drivetrain.velocity[1]
+    is_near = math.hypot(routes.goal_x - pose.x, routes.goal_y - pose.y) <= pilot.tolerance
     is_late = numbers[STEPS] >= numbers[STEP_LIMIT] or numbers[STALLED] >= _STALL_STEPS
     outcome = navigation_outcome(bumped, is_near, velocity, is_late)
     to_x, to_y = target[0] - estimate.x, target[1] - estimate.y
@@ -267,7 +259,5 @@ def step_robots(
             outcome, reward = _step(simulation, robot, actions[row], observations[row])
             robot.total_reward[0] += reward
             report[0], report[1], report[2] = outcome, reward, robot.numbers[STEPS]
-            report[3], (report[4], report[5], report[6]) = (
-                robot.total_reward[0],
-                _pose(robot, START),
-            )
+            report[3] = robot.total_reward[0]
+            report[4], report[5], report[6] = _pose(robot, START)
