@@ -61,7 +61,8 @@ class Bench:
     def halted_at(self):
         """When the first zero after the last motion arrived."""
         wait_until(lambda: self.cause() != "driving" and self.commands[-1][0] > self.moves()[-1], 5)
-        return next(at for at, _ in self.commands if at > self.moves()[-1])
+        last_move = self.moves()[-1]
+        return next(at for at, _ in self.commands if at > last_move)
 
     def last_stamp(self, name, before):
         stamps = [message.header.stamp for at, message in self.inputs[name] if at < before]
