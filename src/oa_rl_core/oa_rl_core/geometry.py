@@ -6,6 +6,7 @@ from typing import NamedTuple
 from oa_rl_core.jit import compiled
 
 Velocity = tuple[float, float]  # The speed in m/s, and the turn rate in rad/s.
+STILL: Velocity = (0.0, 0.0)
 
 
 class Pose(NamedTuple):
@@ -21,6 +22,10 @@ class Frame(NamedTuple):
     y: float
     cos: float
     sin: float
+
+
+def turn_between(first: Pose, last: Pose) -> float:
+    return math.remainder(last.heading - first.heading, math.tau)
 
 
 @compiled

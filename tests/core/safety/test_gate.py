@@ -5,9 +5,9 @@ import pytest
 from support import free_poses, mixed_task
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import STILL, Pose
 from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.safety.gate import AGENT, STILL, SafetyGate, Stop
+from oa_rl_core.safety.gate import AGENT, SafetyGate, Stop
 from oa_rl_core.task.embedded import EmbeddedSimulator
 
 TASK = TaskConfig(robot="pioneer3dx")

@@ -13,7 +13,7 @@ from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose, Velocity, ahead, frame_at
+from oa_rl_core.geometry import STILL, Pose, Velocity, ahead, frame_at
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.navigation.controllers import build_controller, is_classical, navigator_policy
 from oa_rl_core.navigation.odometry_reader import (
@@ -28,7 +28,6 @@ from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.perception.surroundings import take_in_scan
 from oa_rl_core.task.navigate import pilot as on_board
 
-STILL = (0.0, 0.0)
 ARRIVED = "arrived"
 _CLOSE = 0.5  # Metres of route beyond the tolerance, from which the last approach is timed.
 _LONGEST_APPROACH = 4  # In units of the robot's patience.

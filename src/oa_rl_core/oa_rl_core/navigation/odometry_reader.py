@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.geometry import Pose, Velocity, turn_between
 
 LONGEST_GAP = 0.25  # Seconds between two commands. The gate's rule counts on the next one.
 _JUMP = 0.5  # Metres or radians by which a pose may outrun the robot, as a localiser's do.
@@ -48,7 +48,7 @@ class OdometryReader:
         velocities = reading.velocity, last.velocity, held_command
         speed, turn_rate = (max(map(abs, values)) for values in zip(*velocities, strict=True))
         moved = math.dist(reading.pose[:2], last.pose[:2])
-        turned = abs(math.remainder(reading.pose.heading - last.pose.heading, math.tau))
+        turned = abs(turn_between(last.pose, reading.pose))
         if moved > _JUMP + 1.5 * speed * seconds:
             return f"the odometry jumped by {moved:.1f} m"
         if turned > _JUMP + 1.5 * turn_rate * seconds:

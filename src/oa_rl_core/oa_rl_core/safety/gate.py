@@ -9,15 +9,14 @@ from oa_rl_core.config.driver import THINNEST_OBSTACLE
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.geometry import STILL, Pose, Velocity, turn_between
 from oa_rl_core.perception.laser import blind_sectors
 from oa_rl_core.perception.mounting import Scan, place_returns
 from oa_rl_core.safety.freshness import AGENT, DEADLINES, ODOMETRY, SCAN, Freshness
-from oa_rl_core.safety.obstacles import Obstacles, turn_between
+from oa_rl_core.safety.obstacles import Obstacles
 
 __all__ = ["AGENT", "DEADLINES", "SCAN", "STILL", "SafetyGate", "Stop"]
 
-STILL: Velocity = (0.0, 0.0)
 
 _LONGEST_TICK = 0.3
 _CLOCK_TOLERANCE = 0.1

@@ -5,7 +5,7 @@ import math
 
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
-from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.geometry import Pose, Velocity, turn_between
 from oa_rl_core.perception.mounting import Returns, Scan
 from oa_rl_core.safety.freshness import LONGEST_SCAN_PERIOD, scan_deadline
 from oa_rl_core.safety.memory import LIFETIME, build_memory, clear_memory, forget, remember
@@ -19,10 +19,6 @@ _LONGEST_SCAN_AGE = scan_deadline(LONGEST_SCAN_PERIOD) + LONGEST_SCAN_PERIOD
 _LONGEST_WAIT = 60.0  # Seconds. Any robot has reached its command by then.
 _KEPT_SECONDS = 2.0  # How long odometry poses are kept.
 _LEAST_JUMP = 0.3  # Metres or radians, beyond twice what the robot's top speeds explain.
-
-
-def turn_between(first: Pose, last: Pose) -> float:
-    return math.remainder(last.heading - first.heading, math.tau)
 
 
 class Track:
