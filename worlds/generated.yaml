@@ -1,3 +1,3 @@
-# A fresh world for each episode of the navigate task, of any of the four kinds.
+# A fresh world for each episode of the navigate task. A kind that is listed twice comes twice as often.
 name: generated
-generate: [caves, flats, corridors, halls]
+generate: [caves, flats, corridors, halls, offices, crowds, crowds, crowds]

@@ -8,12 +8,22 @@ from oa_rl_core.observation import Layout, Part
 PERIOD = 0.1  # Seconds between two commands.
 SECTORS = 64
 LOOKAHEADS = (0.3, 0.6, 1.0, 1.6, 2.5)  # Metres along the route at which it is observed.
+# For each share of the speed limit, the headings of the trial moves in degrees.
+TRIAL_HEADINGS = {
+    1.0: (-110, -80, -60, -45, -32, -20, -10, 0, 10, 20, 32, 45, 60, 80, 110),
+    0.5: (-150, -110, -75, -45, -20, 0, 20, 45, 75, 110, 150),
+    0.2: (-100, -45, 0, 45, 100),
+    0.0: (0,),
+}
 
 LAYOUT = Layout(
     # How near the nearest return is to the outline, all round, from behind on the right.
     Part("sectors", SECTORS, 0, 1, mirror_reverses=True),
-    # Room for how fast that changes. It is 0 in worlds where nothing moves.
-    Part("sector_changes", SECTORS // 2, -1, 1, mirror_reverses=True),
+    # How closely and how soon each of the trial moves would meet something that moves.
+    Part("risks_at_full_speed", len(TRIAL_HEADINGS[1.0]), 0, 1, mirror_reverses=True),
+    Part("risks_at_half_speed", len(TRIAL_HEADINGS[0.5]), 0, 1, mirror_reverses=True),
+    Part("risks_at_a_crawl", len(TRIAL_HEADINGS[0.2]), 0, 1, mirror_reverses=True),
+    Part("risk_at_rest", 1, 0, 1),
     # Points of the route in the robot's frame, each divided by its lookahead.
     Part("route_ahead", len(LOOKAHEADS), -1, 1),
     Part("route_left", len(LOOKAHEADS), -1, 1, mirror_negates=True),
@@ -24,6 +34,7 @@ LAYOUT = Layout(
     Part("speed_limit", 1, 0, 1),
     Part("slowed_by_gate", 1, 0, 1),
 )
+RISKS = slice(LAYOUT["risks_at_full_speed"].start, LAYOUT["risk_at_rest"].stop)
 
 
 class NavigationRewards(Settings):
@@ -32,6 +43,7 @@ class NavigationRewards(Settings):
     goal: float = 1.0
     collision: float = -3.0
     crowding: float = Field(-0.015, description="For a step at contact; it fades out at 15 cm.")
+    intrusion: float = Field(-0.1, description="The same for what moves; it fades out at 60 cm.")
     slowed: float = Field(-0.01, description="For a command that the gate cancels whole.")
     jerk: float = Field(-0.004, description="For a change of turn rate as large as its limit.")
 

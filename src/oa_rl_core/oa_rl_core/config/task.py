@@ -234,6 +234,9 @@ class TaskConfig(Settings):
             return self
         if self.world.generate:
             raise ValueError(f"world: {self.world.name} is generated; add --task navigate")
+        if self.world.moving or self.world.goal.within:
+            key = "moving" if self.world.moving else "goal.within"
+            raise ValueError(f"world: {self.world.name} has {key}; add --task navigate")
         if not self.robot.fitted_camera:
             raise ValueError(f"robot: {self.robot.name} has no camera; add --task navigate")
         # The compiled loop counts the goal's pixels without an image, and must agree with one.

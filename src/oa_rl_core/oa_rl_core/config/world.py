@@ -20,10 +20,13 @@ from oa_rl_core.config.settings import (
 )
 
 MAX_OBSTACLES = 5000
+MAX_MOVING = 200
+MOVING_HEIGHT = 1.8
 USUAL_DISTANCE = (3.0, 8.0)
 
 GOAL_RGB = (255, 105, 180)
 OBSTACLE_RGB = (70, 110, 150)
+MOVING_RGB = (235, 150, 40)
 GROUND_RGB = (190, 190, 185)
 SKY_RGB = (205, 225, 240)
 
@@ -114,7 +117,7 @@ Limits = Annotated[
     tuple[Limit, Limit], BeforeValidator(_widen_to_limits), AfterValidator(_check_order)
 ]
 Kind = Annotated[Literal["cylinder", "box"], AnyCase]
-Generated = Annotated[Literal["caves", "flats", "corridors", "halls"], AnyCase]
+Generated = Annotated[Literal["caves", "flats", "corridors", "halls", "offices", "crowds"], AnyCase]
 
 
 class Goal(Settings):
@@ -122,6 +125,32 @@ class Goal(Settings):
     at: Point | None = None  # Without one, each episode samples it.
     radius: Length = 0.2
     height: Length = 0.8
+    # For a navigator: the episode ends as soon as it is this near, whether it has stopped or not.
+    within: Length | None = Field(None, exclude_if=lambda within: within is None)
+
+
+class MovingObstacles(Settings):
+    """Upright cylinders that go from waypoint to waypoint, at a new speed for each."""
+
+    kind: Annotated[Literal["person", "blind"], AnyCase] = "person"
+    count: Limits[Annotated[Whole, Field(ge=0, le=MAX_MOVING)]] = (1, 1)
+    # With these limits, one step is too short to cross a wall.
+    radius: Limits[Annotated[float, Field(ge=0.15, le=2)]] = (0.25, 0.25)
+    speed: Limits[Annotated[float, Field(ge=0.05, le=2.5)]] = (0.5, 1.4)
+    waypoints: tuple[Point, ...] = Field((), max_length=200)  # If empty, they are sampled.
+    area: tuple[Point, Point] | None = None  # Two opposite corners, between which they are sampled.
+
+    @model_validator(mode="after")
+    def _check_waypoints(self) -> Self:
+        if self.waypoints and self.area:
+            raise ValueError("give either waypoints or area")
+        if self.waypoints and len(set(self.waypoints)) < max(2, self.count[1]):
+            raise ValueError("waypoints: give at least two, and one for each of count to start on")
+        return self
+
+
+def _listed(values: Any) -> Any:
+    return [values] if isinstance(values, dict) else values
 
 
 class Scatter(Settings):
@@ -162,6 +191,9 @@ class World(Settings):
     random: Scatter | None = None
     # The kinds of world from which each episode of the navigate task generates its own.
     generate: tuple[Generated, ...] = Field((), max_length=16, exclude_if=lambda kinds: not kinds)
+    moving: Annotated[tuple[MovingObstacles, ...], BeforeValidator(_listed)] = Field(
+        (), max_length=MAX_MOVING, exclude_if=lambda groups: not groups
+    )
     goal_in_view: bool = True  # Whether the camera is expected to find the goal.
     cut: ValidHeights | None = Field(None, exclude_if=lambda cut: cut is None)
 
@@ -183,13 +215,25 @@ class World(Settings):
         """The goal object if it has a place, and the obstacles that are listed."""
         if not self.goal.at:
             return self.obstacles
-        return (Cylinder(**self.goal.model_dump()), *self.obstacles)
+        return (Cylinder(**self.goal.model_dump(exclude={"within"})), *self.obstacles)
+
+    @property
+    def most_moving(self) -> int:
+        return sum(group.count[1] for group in self.moving)
+
+    @model_validator(mode="after")
+    def _check_moving(self) -> Self:
+        if self.most_moving > MAX_MOVING:
+            raise ValueError(f"moving: more than the limit of {MAX_MOVING} in all")
+        if self.generate and any(group.waypoints or group.area for group in self.moving):
+            raise ValueError("moving: each generated world differs; remove waypoints and area")
+        return self
 
     @model_validator(mode="after")
     def _check_random_stands_alone(self) -> Self:
-        if self.random and (self.obstacles or self.starts or self.map or self.area):
+        if self.random and (self.obstacles or self.starts or self.map or self.area or self.moving):
             raise ValueError(
-                "random: it draws its own world; remove obstacles, map, starts and area"
+                "random: it draws its own world; remove obstacles, map, moving, starts and area"
             )
         if self.generate:
             if (
@@ -200,7 +244,9 @@ class World(Settings):
                 or self.random
                 or self.goal.at
             ):
-                raise ValueError("generate: it makes its own world; give only distance beside it")
+                raise ValueError(
+                    "generate: it makes its own world; give only distance and moving beside it"
+                )
         elif not (self.goal.at or self.starts or self.obstacles or self.map or self.random):
             raise ValueError("the world is empty; give obstacles, a map, an sdf file or a goal.at")
         return self

@@ -8,10 +8,11 @@ import numpy as np
 
 from oa_rl_core.arrays import Singles
 from oa_rl_core.config.files import shipped_policies, user_path
-from oa_rl_core.config.navigation import LAYOUT
+from oa_rl_core.config.navigation import LAYOUT, RISKS
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.files import MALFORMED, pack_arrays, read_arrays
+from oa_rl_core.observation import Layout, Part
 
 POLICY_FORMAT = 1
 RULES = "lvq"  # The only kind of policy that no learner makes.
@@ -62,6 +63,13 @@ def find_policy(policy_or_run: str | Path) -> Path:
     return path
 
 
+def _observations() -> list[list[dict[str, Any]]]:
+    """The descriptions that fit. Version 0.3.0 had zeros, with no weight, where the risks are."""
+    sectors, *others = (part for part in LAYOUT.parts if not part.name.startswith("risk"))
+    zeros = Part("sector_changes", RISKS.stop - RISKS.start, -1, 1, mirror_reverses=True)
+    return [LAYOUT.describe(), Layout(sectors, zeros, *others).describe()]
+
+
 def load_policy(policy_or_run: str | Path) -> Policy:
     path = find_policy(policy_or_run)
     try:
@@ -77,7 +85,7 @@ def load_policy(policy_or_run: str | Path) -> Policy:
             f"{path}: this oa_rl reads policy format {POLICY_FORMAT}, not {version!r}; upgrade it"
         )
     policy = Policy(str(kind), TaskConfig.parse(task, path), tensors, episodes)
-    if policy.task.navigates and description.get("observation") != LAYOUT.describe():
+    if policy.task.navigates and description.get("observation") not in _observations():
         raise InputError(f"{path}: it takes another observation than this oa_rl gives; upgrade it")
     if not policy.is_finite:
         raise InputError(f"{path}: its weights are not all finite")

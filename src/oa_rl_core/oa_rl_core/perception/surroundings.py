@@ -47,12 +47,17 @@ def sweeps_all_round(view: LaserView) -> bool:
 
 
 @compiled
-def beam_at(view: LaserView, x: float, y: float) -> int:
-    """The beam that points nearest to a place, which may be one past the end of the sweep."""
+def beam_toward(view: LaserView, bearing: float) -> int:
+    """The beam that points nearest to a bearing, which may be past the end of the sweep."""
     step = abs(view.angle_increment)
-    swept = (rough_bearing(x, y) - view.angle_min) * math.copysign(1.0, view.angle_increment)
+    swept = (bearing - view.angle_min) * math.copysign(1.0, view.angle_increment)
     swept += step / 2
     return int((swept - math.tau * math.floor(swept / math.tau)) / step)
+
+
+@compiled
+def beam_at(view: LaserView, x: float, y: float) -> int:
+    return beam_toward(view, rough_bearing(x, y))
 
 
 @compiled

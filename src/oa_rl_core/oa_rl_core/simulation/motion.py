@@ -22,6 +22,7 @@ from oa_rl_core.simulation.scene import (
 )
 
 CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
+_SIDES_OF_A_POINT = np.array([[0.0, 0.0, 1e-9, 0.0, 0.0, 1.0]])
 
 
 class Footprint(NamedTuple):
@@ -88,6 +89,12 @@ def clearance(scene: Scene, footprint: Footprint, pose: Pose, horizon: float) ->
             gap = _gap_to_group(scene, group, footprint, frame, gap)
         walk = next_group(scene.bounds, frame, walk, is_near)
     return gap - footprint.margin
+
+
+@compiled
+def gap_around(scene: Scene, x: float, y: float, horizon: float) -> float:
+    """The clearance of a point."""
+    return clearance(scene, Footprint(_SIDES_OF_A_POINT, 0.0, 0.0), Pose(x, y, 0.0), horizon)
 
 
 @compiled

@@ -11,6 +11,7 @@ from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.worlds import clearance_grid as grids
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
+from oa_rl_core.worlds.crowd_plans import plan_crowd
 from oa_rl_core.worlds.places import MAX_AREA, find_sampling_area
 from oa_rl_core.worlds.sampler import check_sampling, episode_world
 
@@ -104,5 +105,6 @@ def check_world(task: TaskConfig, given_as: object = None) -> list[str]:
     with naming(f"world: {given_as if isinstance(given_as, str | Path) else task.world.name}"):
         world = episode_world(task, 0, 0) if task.world.generate else task.world
         longest = _longest_path(world, clearances_of(task))
+        plan_crowd(world)
         remarks = [] if task.navigates else _check_steps_suffice(task, longest)
     return remarks + _unseen_obstacles(task)

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.settings import Point
 from oa_rl_core.config.world import World
-from oa_rl_core.geometry import Pose
-from oa_rl_core.jit import compiled
+from oa_rl_core.jit import compiled, compiled_for_threads
 from oa_rl_core.simulation.clear_path import has_clear_path
-from oa_rl_core.simulation.motion import Footprint, clearance
+from oa_rl_core.simulation.motion import gap_around
 from oa_rl_core.simulation.scene import GOAL, Scene, build_scene
 from oa_rl_core.worlds.clearances import Clearances
 
@@ -21,7 +20,6 @@ Cells = NDArray[np.int32]  # Cells' numbers.
 
 OVERESTIMATE = 1.12  # The most by which a flood overstates a path's length.
 _UNREACHED = -1
-_POINT = Footprint(np.array([[0.0, 0.0, 1e-9, 0.0, 0.0, 1.0]]), 0.0, 0.0)
 
 
 class ClearanceGrid(NamedTuple):
@@ -54,17 +52,15 @@ def _count_solids(walls: Doubles, x: float, y: float, cell: float, counts: Singl
             counts[row, column] += counts[row, column - 1]
 
 
-@compiled
-def _measure(
-    scene: Scene, point: Footprint, first: Point, cell: float, horizon: float, gaps: Singles
-) -> None:
+@compiled_for_threads
+def _measure(scene: Scene, first: Point, cell: float, horizon: float, gaps: Singles) -> None:
     """Fill `gaps`. On entry, its first column counts the solids that enclose the whole grid."""
     _count_solids(scene.walls, first[0], first[1], cell, gaps)
     for row in range(gaps.shape[0]):
         for column in range(gaps.shape[1]):
-            pose = Pose(first[0] + column * cell, first[1] + row * cell, 0.0)
+            x, y = first[0] + column * cell, first[1] + row * cell
             is_inside = gaps[row, column] > 0
-            gaps[row, column] = 0 if is_inside else clearance(scene, point, pose, horizon)
+            gaps[row, column] = 0 if is_inside else gap_around(scene, x, y, horizon)
 
 
 def _gaps(
@@ -72,7 +68,7 @@ def _gaps(
 ) -> Singles:
     gaps = np.zeros(shape, np.float32)
     gaps[:, 0] = world.map is not None
-    _measure(obstacle_scene(world), _POINT, first, cell, horizon, gaps)
+    _measure(obstacle_scene(world), first, cell, horizon, gaps)
     return gaps
 
 

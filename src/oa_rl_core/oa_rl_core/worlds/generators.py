@@ -1,4 +1,4 @@
-"""Generate the worlds that a navigator trains in: caves, flats, corridors and furnished halls."""
+"""Generate the worlds that a navigator trains in: some still, and some with moving obstacles."""
 
 import itertools
 import math
@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from oa_rl_core.config.world import Box, Cylinder, World
+from oa_rl_core.config.robot import Robot
+from oa_rl_core.config.world import Box, Cylinder, MovingObstacles, World
 
 Shapes = list[Box | Cylinder]
 Random = np.random.Generator
@@ -121,17 +122,42 @@ def cave(rng: Random, scale: float) -> Shapes:
     return [*_outer_walls(cell * columns, cell * rows), *posts]
 
 
+def office(rng: Random, scale: float) -> Shapes:
+    """A flat, a maze or a hall, made roomy enough for people to pass the robot."""
+    return (flat, corridors, hall)[rng.integers(3)](rng, 1.3 * scale)
+
+
+def square(rng: Random, scale: float) -> Shapes:
+    """A large room that is nearly empty."""
+    width, depth = rng.uniform(13, 19, 2) * scale
+    return _outer_walls(width, depth) + _furnish(width, depth, rng.uniform(0, 0.008), rng)
+
+
+def _moving(kind: str, rng: Random, top_speed: float) -> tuple[MovingObstacles, ...]:
+    if kind == "offices":
+        return (MovingObstacles(count=(3, 12), radius=(0.18, 0.3), speed=(0.4, 1.6)),)
+    if kind != "crowds":
+        return ()
+    # No robot could dodge what is both blind and far faster than itself.
+    fastest, radius = min(max(1.05 * top_speed, 0.1), 2.5), rng.uniform(0.3, 0.58)
+    speed = 0.2 * fastest + 0.03, fastest
+    return (MovingObstacles(kind="blind", count=(6, 20), radius=(radius, radius), speed=speed),)
+
+
 GENERATORS: dict[str, Callable[[Random, float], Shapes]] = {
     "caves": cave,
     "flats": flat,
     "corridors": corridors,
     "halls": hall,
+    "offices": office,
+    "crowds": square,
 }
 
 
-def generate(world: World, half_width: float, *seeds: int) -> World:
+def generate(world: World, robot: Robot, *seeds: int) -> World:
     """One of the worlds that `world.generate` names. They grow to fit a robot over 0.5 m wide."""
     rng = np.random.default_rng(seeds)
     kind = world.generate[rng.integers(len(world.generate))]
-    shapes = GENERATORS[kind](rng, max(1.0, (half_width + 0.15) / 0.4))
-    return world.model_copy(update={"obstacles": tuple(shapes), "generate": ()})
+    shapes = GENERATORS[kind](rng, max(1.0, (robot.half_width + 0.15) / 0.4))
+    moving = world.moving or _moving(kind, rng, robot.gate.max_speed if robot.gate else 0.0)
+    return world.model_copy(update={"obstacles": tuple(shapes), "generate": (), "moving": moving})

@@ -23,6 +23,7 @@ from oa_rl_core.planning.distance_field import (
 )
 from oa_rl_core.planning.occupancy import block_rim
 from oa_rl_core.planning.route import CELL, CostRule, RouteMap, cost_rule, fill_costs
+from oa_rl_core.simulation.crowd import CrowdPlan
 from oa_rl_core.simulation.scene import Scene
 from oa_rl_core.streams import Stream, Streams, below
 from oa_rl_core.worlds.clearance_grid import (
@@ -35,6 +36,7 @@ from oa_rl_core.worlds.clearance_grid import (
     path_lengths,
 )
 from oa_rl_core.worlds.clearances import clearances_of
+from oa_rl_core.worlds.crowd_plans import plan_crowd
 from oa_rl_core.worlds.generators import generate
 from oa_rl_core.worlds.sampler import episode_world
 
@@ -58,6 +60,8 @@ class RoutePool(NamedTuple):
     distances: Singles
     moves: NDArray[np.int8]
     starts: Doubles
+    groups: Doubles
+    points: Doubles
     spans: Integers  # For each goal and each array above, the first row and one past the last.
     grids: Doubles  # For each goal: the grid's x, y and columns, and the goal's x and y.
 
@@ -78,6 +82,12 @@ def routes_of(pool: RoutePool, goal: int) -> RouteMap:
     first, end, grid = pool.spans[goal, 4, 0], pool.spans[goal, 4, 1], pool.grids[goal]
     distances, moves = pool.distances[first:end], pool.moves[first:end]
     return RouteMap(grid[0], grid[1], int(grid[2]), distances, moves, grid[3], grid[4])
+
+
+@compiled
+def crowd_plan_of(pool: RoutePool, goal: int) -> CrowdPlan:
+    span = pool.spans[goal]
+    return CrowdPlan(pool.groups[span[7, 0] : span[7, 1]], pool.points[span[8, 0] : span[8, 1]])
 
 
 @compiled
@@ -152,6 +162,7 @@ class _Goal(NamedTuple):
     scene: Scene
     routes: RouteMap
     starts: Doubles
+    crowd: CrowdPlan
 
 
 def _goals_in(task: TaskConfig, world: World, rng: np.random.Generator) -> Iterator[_Goal]:
@@ -191,7 +202,7 @@ def _goals_in(task: TaskConfig, world: World, rng: np.random.Generator) -> Itera
             else centres[_training_starts(field, is_tight, np.flatnonzero(fits), rng)]
         )
         routes = RouteMap(grid.x, grid.y, grid.columns, field.distances, field.moves, x, y)
-        yield _Goal(obstacle_scene(world), routes, starts)
+        yield _Goal(obstacle_scene(world), routes, starts, plan_crowd(world))
 
 
 @functools.lru_cache(maxsize=2)
@@ -200,11 +211,14 @@ def build_route_pool(task: TaskConfig) -> RoutePool:
     rng, worlds = np.random.default_rng(_TRAINING_WORLDS), [task.world]
     if task.world.generate:
         numbers = range(_GENERATED_WORLDS)
-        worlds = [generate(task.world, task.robot.half_width, _TRAINING_WORLDS, n) for n in numbers]
+        worlds = [generate(task.world, task.robot, _TRAINING_WORLDS, n) for n in numbers]
     elif task.world.random:
         worlds = [episode_world(task, _TRAINING_WORLDS, n) for n in range(_GENERATED_WORLDS)]
     goals = list(itertools.chain.from_iterable(_goals_in(task, world, rng) for world in worlds))
-    parts = [(*goal.scene, goal.routes.distances, goal.routes.moves, goal.starts) for goal in goals]
+    parts = [
+        (*goal.scene, goal.routes.distances, goal.routes.moves, goal.starts, *goal.crowd)
+        for goal in goals
+    ]
     arrays, spans = [], []
     for column in zip(*parts, strict=True):
         distinct = {id(array): array for array in column}  # A world's goals share its scene.

@@ -140,7 +140,7 @@ def obstacle_poses(sampler: EpisodeSampler) -> dict[int, Pose]:
 def _generated_world(task: TaskConfig, seed: int, episode: int) -> World:
     """A few of the worlds that are generated are too crowded for a path of the length asked for."""
     for attempt in range(_TRIES_CHECKED):
-        world = generate(task.world, task.robot.half_width, seed, episode, attempt)
+        world = generate(task.world, task.robot, seed, episode, attempt)
         with contextlib.suppress(InputError):
             return episode_world(task.model_copy(update={"world": world}), seed, episode)
     raise InputError("distance: the generated worlds have no path of that length; lower it")

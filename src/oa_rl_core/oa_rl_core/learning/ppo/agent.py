@@ -33,6 +33,7 @@ _VALUE_WEIGHT, _BOUND_WEIGHT, _LONGEST_GRADIENT = 1.0, 0.02, 1.0
 # the rare hard places have been learned.
 _FIRST_LEAST_DEVIATION, _LAST_LEAST_DEVIATION = 0.3, 0.12
 _TRANSFER_RATE_SHARE, _TRANSFER_WARM_UP = 0.4, 8  # So that a stale value does not undo the policy.
+_ADDED_SINCE_0_3 = "robots.crowd.", "robots.pilot.tracker."  # As zeros, they hold nobody.
 
 
 class Rollout(NamedTuple):
@@ -192,4 +193,5 @@ class PpoAgent(BatchLearner):
         restore_adam(self._optimiser, snapshot, has_stepped=self._iterations > 0)
         self._robots = None
         for name, array in self.robots.arrays().items() if self._iterations else ():
-            array[...] = snapshot[f"batch.{name}"]
+            is_added = name.startswith(_ADDED_SINCE_0_3) and f"batch.{name}" not in snapshot
+            array[...] = 0 if is_added else snapshot[f"batch.{name}"]

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from oa_rl_core.config.navigation import LAYOUT
+from oa_rl_core.config.navigation import LAYOUT, RISKS
 
 _FIRST_DEVIATION = 0.5
 _FIRST_FORWARD = 0.3  # A new policy leans forward, so that it meets the world sooner.
@@ -19,7 +19,7 @@ class ActorCritic(nn.Module):
         self.log_deviation = nn.Parameter(torch.full((2,), math.log(_FIRST_DEVIATION)))
         with torch.no_grad():
             # These inputs are 0 in still worlds, so a policy that never met them ignores them.
-            self.first.weight[:, LAYOUT["sector_changes"]] = 0
+            self.first.weight[:, RISKS] = 0
             self.output.weight *= 0.05
             self.output.bias[:] = torch.tensor([_FIRST_FORWARD, 0, 0])
 

@@ -12,8 +12,17 @@ from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, frame_at
 from oa_rl_core.jit import compiled, compiled_for_threads
-from oa_rl_core.perception.surroundings import SIGHT, LaserView, take_in_scan
+from oa_rl_core.perception.surroundings import LaserView
+from oa_rl_core.perception.tracking import TRACKED_RANGE
 from oa_rl_core.planning.route import follow_route
+from oa_rl_core.simulation.crowd import (
+    COUNT,
+    Crowd,
+    crowd_scene,
+    empty_crowd,
+    gap_to_crowd,
+    place_crowd,
+)
 from oa_rl_core.simulation.drivetrain import (
     Drivetrain,
     DrivetrainState,
@@ -32,6 +41,7 @@ from oa_rl_core.simulation.sensor_errors import (
     estimated_pose,
     has_new_scan,
 )
+from oa_rl_core.simulation.walking import move_crowd
 from oa_rl_core.streams import Stream, Streams, below, between, seed_streams, seek_episode, uniform
 from oa_rl_core.task.navigate.pilot import (
     Pilot,
@@ -41,14 +51,23 @@ from oa_rl_core.task.navigate.pilot import (
     build_pilot_state,
     look_along_route,
     observe,
+    perceive,
     reset_pilot,
     steer,
 )
-from oa_rl_core.task.navigate.rules import Weights, navigation_outcome, step_limit, step_reward
+from oa_rl_core.task.navigate.rules import (
+    PERSONAL_SPACE,
+    Weights,
+    has_arrived,
+    navigation_outcome,
+    step_limit,
+    step_reward,
+)
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.route_pool import (
     RoutePool,
     build_route_pool,
+    crowd_plan_of,
     other_goal,
     routes_of,
     sample_start,
@@ -81,6 +100,7 @@ class Simulation(NamedTuple):
     weights: Weights
     slowest_limit: float
     new_goals_per_metre: float
+    goal_within: float
 
 
 class Robots(NamedTuple):
@@ -88,6 +108,7 @@ class Robots(NamedTuple):
 
     pilot: PilotState
     drivetrain: DrivetrainState
+    crowd: Crowd
     origins: Streams
     streams: Streams
     numbers: Integers
@@ -100,7 +121,7 @@ class Robots(NamedTuple):
 def build_simulation(task: TaskConfig) -> Simulation:
     robot, laser = task.robot, task.robot.laser
     beams = min(laser.beams, 1 + round(math.radians(laser.field_of_view) / _FINEST_BEAMS))
-    range_max = max(min(laser.range_max, SIGHT), 2 * laser.range_min)
+    range_max = max(min(laser.range_max, TRACKED_RANGE), 2 * laser.range_min)
     return Simulation(
         pool=build_route_pool(task.task_alone()),
         pilot=build_pilot(task),
@@ -111,12 +132,15 @@ def build_simulation(task: TaskConfig) -> Simulation:
         weights=Weights(**task.navigation.rewards.model_dump()),
         slowest_limit=task.navigation.slowest_limit,
         new_goals_per_metre=_NEW_GOALS_PER_METRE if task.world.generate else 0.0,
+        goal_within=task.world.goal.within or 0.0,
     )
 
 
 def build_robot(task: TaskConfig, simulation: Simulation) -> Robots:
     beams = len(simulation.beams.bins)
+    plans = (crowd_plan_of(simulation.pool, goal) for goal in range(len(simulation.pool.spans)))
     return Robots(
+        crowd=empty_crowd(int(max(plan.groups[:, COUNT + 1].sum() for plan in plans))),
         pilot=build_pilot_state(task, beams),
         drivetrain=drivetrain_at_rest(simulation.drivetrain),
         origins=seed_streams(0),
@@ -146,19 +170,22 @@ def _sense(simulation: Simulation, robot: Robots, travelled: float, observation:
     goal = robot.numbers[GOAL]
     beams = simulation.beams
     pilot = simulation.pilot
+    now = robot.numbers[STEPS] * PERIOD
     estimate = estimated_pose(simulation.errors, robot.drift, pose, travelled, robot.streams)
     _set_pose(robot, ESTIMATED, estimate)
     if has_new_scan(simulation.errors, robot.numbers[STEPS]):
         robot.ranges[:] = np.inf
-        scan(scene_of(simulation.pool, goal), beams, frame_at(pose), robot.ranges)
+        scene = scene_of(simulation.pool, goal)
+        for part in (crowd_scene(robot.crowd, scene), scene):
+            scan(part, beams, frame_at(pose), robot.ranges)
         add_noise(beams, robot.ranges, robot.streams)
         drop_beams(simulation.errors, robot.ranges, robot.streams)
         angles, limits = (beams.angle_min, 1 / beams.per_radian), (beams.range_min, beams.range_max)
         view = LaserView(robot.ranges, beams.directions, angles[0], angles[1], limits[0], limits[1])
-        take_in_scan(robot.pilot.around, pilot.body, view, frame_at(estimate))
+        perceive(pilot, robot.pilot, view, estimate, now)
     look_along_route(pilot, robot.pilot, routes_of(simulation.pool, goal), estimate)
     velocity = robot.drivetrain.velocity[0], robot.drivetrain.velocity[1]
-    return observe(pilot, robot.pilot, estimate, velocity, observation)
+    return observe(pilot, robot.pilot, estimate, velocity, now, observation)
 
 
 @compiled
@@ -182,6 +209,9 @@ def _begin_episode(simulation: Simulation, robot: Robots, observation: Singles) 
     robot.pilot.speed_limit[0], robot.drift[:], robot.total_reward[0] = limit, 0, 0
     reset_drivetrain(simulation.drivetrain, robot.drivetrain, streams)
     reset_pilot(pilot, robot.pilot, pose)
+    plan, scene = crowd_plan_of(pool, goal), scene_of(pool, goal)
+    episode = numbers[EPISODE]
+    place_crowd(plan, scene, robot.crowd, robot.origins, episode, simulation.footprint, pose)
     _sense(simulation, robot, 0.0, observation)
 
 
@@ -210,11 +240,14 @@ def _step(
         pilot, state, estimate, action_velocity(pilot, state, float(action[0]), float(action[1]))
     )
     scene, pose, bumped = scene_of(simulation.pool, goal), before, False
+    plan, speed = crowd_plan_of(simulation.pool, goal), robot.drivetrain.velocity[0]
+    move_crowd(plan, scene, robot.crowd, simulation.footprint, before, speed, PERIOD)
     for _ in range(_TICKS):
         if not bumped:
             velocity = respond(simulation.drivetrain, robot.drivetrain, *command)
             pose, bumped = drive(scene, simulation.footprint, pose, *velocity, PERIOD / _TICKS)
     _set_pose(robot, TRUE, pose)
+    crowd_gap = gap_to_crowd(robot.crowd, simulation.footprint, before, pose, PERSONAL_SPACE)
     dx, dy = pose.x - before.x, pose.y - before.y
     numbers[STEPS], numbers[STALLED] = numbers[STEPS] + 1, numbers[STALLED] + 1
     if math.hypot(pose.x - robot.poses[ANCHOR, 0], pose.y - robot.poses[ANCHOR, 1]) > _STALL_METRES:
@@ -226,12 +259,14 @@ def _step(
 
     routes = routes_of(simulation.pool, numbers[GOAL])
     velocity = robot.drivetrain.velocity[0], robot.drivetrain.velocity[1]
-    is_near = math.hypot(routes.goal_x - pose.x, routes.goal_y - pose.y) <= pilot.tolerance
+    distance = math.hypot(routes.goal_x - pose.x, routes.goal_y - pose.y)
+    is_there = has_arrived(distance, velocity, pilot.tolerance, simulation.goal_within)
     is_late = numbers[STEPS] >= numbers[STEP_LIMIT] or numbers[STALLED] >= _STALL_STEPS
-    outcome = navigation_outcome(bumped, is_near, velocity, is_late)
+    outcome = navigation_outcome(bumped or not crowd_gap, is_there, is_late)
     to_x, to_y = target[0] - estimate.x, target[1] - estimate.y
     progress = math.hypot(to_x, to_y) - math.hypot(to_x - dx, to_y - dy)
-    return outcome, step_reward(simulation.weights, pilot, state, outcome, progress, gap)
+    gaps = gap, crowd_gap
+    return outcome, step_reward(simulation.weights, pilot, state, outcome, progress, gaps)
 
 
 @compiled

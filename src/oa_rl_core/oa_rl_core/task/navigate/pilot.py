@@ -13,18 +13,21 @@ import shapely
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.navigation import LAYOUT, LOOKAHEADS, PERIOD, SECTORS
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose, Velocity, frame_at, rough_bearing, to_local
+from oa_rl_core.geometry import Pose, Velocity, ahead, frame_at, rough_bearing, to_local
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.surroundings import (
     MOST_REMEMBERED,
     RETURNS,
     SIGHT,
     Body,
+    LaserView,
     Surroundings,
     build_body,
     empty_surroundings,
     reset_surroundings,
+    take_in_scan,
 )
+from oa_rl_core.perception.tracking import Tracker, empty_tracker, reset_tracker, track_scan
 from oa_rl_core.planning.route import RouteMap, follow_route
 from oa_rl_core.safety.limit import (
     Limiter,
@@ -35,6 +38,7 @@ from oa_rl_core.safety.limit import (
 )
 from oa_rl_core.safety.recovery import RECOVERY_SIZE, escape, is_recovering
 from oa_rl_core.simulation.extremes import Extremes, follow_command, reset_extremes
+from oa_rl_core.task.navigate.risks import Trials, build_trials, fill_risks
 
 AT_REST_SPEED, AT_REST_TURN_RATE = 0.03, 0.1
 HORIZON = 3.0  # Metres of the route whose length is observed.
@@ -46,7 +50,7 @@ _TOP_SPEED = 2.0  # Of any profile.
 _SURE_SHARE = 0.85  # Of the laser's range. The rest is for the margin, and for the scan's age.
 _FIRST_TURN_WITHIN = 0.5  # Metres from the start.
 (
-    _SECTORS, _CHANGES, _AHEAD, _LEFT, _LENGTH, _SPEEDS, _TURN_RATES, _LIMIT, _SLOWED
+    _SECTORS, _RISKS, *_, _AHEAD, _LEFT, _LENGTH, _SPEEDS, _TURN_RATES, _LIMIT, _SLOWED
 ) = (LAYOUT[part.name].start for part in LAYOUT.parts)  # fmt: skip
 
 
@@ -55,6 +59,7 @@ class Pilot(NamedTuple):
 
     body: Body
     limiter: Limiter
+    trials: Trials
     outline_radii: Doubles  # From the axle to the outline, in the middle of each sector.
     lookaheads: Doubles
     max_speed: float
@@ -65,6 +70,7 @@ class Pilot(NamedTuple):
 
 class PilotState(NamedTuple):
     around: Surroundings
+    tracker: Tracker
     extremes: Extremes
     route: Doubles  # Its x and y at each lookahead.
     route_length: Doubles  # One value, up to HORIZON.
@@ -82,13 +88,15 @@ def build_pilot(task: TaskConfig) -> Pilot:
     bearings = (np.arange(SECTORS) + 0.5) * math.tau / SECTORS - math.pi
     ends = 2 * robot.reach * np.column_stack([np.cos(bearings), np.sin(bearings)])
     rays = shapely.linestrings(np.stack([0 * ends, ends], axis=1))
+    max_turn_rate = min(math.radians(robot.gate.max_turn_rate), _FASTEST_TURN)
     return Pilot(
+        trials=build_trials(robot, max_turn_rate),
         body=build_body(robot),
         limiter=build_limiter(robot),
         outline_radii=shapely.length(shapely.intersection(rays, shapely.Polygon(robot.outline))),
         lookaheads=np.array(LOOKAHEADS),
         max_speed=task.speed_limit,
-        max_turn_rate=min(math.radians(robot.gate.max_turn_rate), _FASTEST_TURN),
+        max_turn_rate=max_turn_rate,
         tolerance=task.navigation.goal_tolerance,
         laser_range=robot.laser.range_max,
     )
@@ -97,6 +105,7 @@ def build_pilot(task: TaskConfig) -> Pilot:
 def build_pilot_state(task: TaskConfig, beams: int) -> PilotState:
     return PilotState(
         around=empty_surroundings(beams),
+        tracker=empty_tracker(),
         extremes=limiter_extremes(task.robot),
         route=np.zeros((len(LOOKAHEADS), 2)),
         route_length=np.zeros(1),
@@ -136,9 +145,18 @@ def allow_for_velocity(pilot: Pilot, state: PilotState, measured: Velocity) -> N
 @compiled
 def reset_pilot(pilot: Pilot, state: PilotState, pose: Pose) -> None:
     reset_surroundings(state.around, pilot.body, frame_at(pose))
+    reset_tracker(state.tracker)
     reset_extremes(state.extremes)
     state.commands[:], state.slowed[0], state.recovery[:] = 0, 0, 0
     state.start[0], state.start[1] = pose.x, pose.y
+
+
+@compiled
+def perceive(pilot: Pilot, state: PilotState, view: LaserView, pose: Pose, now: float) -> None:
+    """Take in a new scan, which was taken at that pose and time."""
+    frame = frame_at(pose)
+    take_in_scan(state.around, pilot.body, view, frame)
+    track_scan(state.tracker, view, ahead(frame, pilot.body.laser_x), now)
 
 
 @compiled
@@ -150,7 +168,9 @@ def look_along_route(pilot: Pilot, state: PilotState, routes: RouteMap, pose: Po
 
 
 @compiled
-def observe(pilot: Pilot, state: PilotState, pose: Pose, velocity: Velocity, out: Singles) -> float:
+def observe(
+    pilot: Pilot, state: PilotState, pose: Pose, velocity: Velocity, now: float, out: Singles
+) -> float:
     """Fill in the observation, and return the least gap around the outline."""
     frame, returns, least_gap = frame_at(pose), state.around.returns, math.inf
     out[:] = 0
@@ -165,6 +185,7 @@ def observe(pilot: Pilot, state: PilotState, pose: Pose, velocity: Velocity, out
         out[_AHEAD + index] = min(max(x / lookahead, -1.0), 1.0)
         out[_LEFT + index] = min(max(y / lookahead, -1.0), 1.0)
     out[_LENGTH], limit = state.route_length[0] / HORIZON, state.speed_limit[0]
+    fill_risks(pilot.trials, state.tracker, now, frame, velocity[0], limit, out[_RISKS:])
     for age in range(3):
         speed, turn_rate = (
             velocity if age == 0 else (state.commands[age - 1, 0], state.commands[age - 1, 1])
