@@ -24,6 +24,20 @@ class Frame(NamedTuple):
     sin: float
 
 
+SAME_FRAME = Frame(0.0, 0.0, 1.0, 0.0)
+
+
+def compose(frame: Pose, pose: Pose) -> Pose:
+    """A pose that is given in a frame, as seen from where that frame is given."""
+    cos, sin = math.cos(frame.heading), math.sin(frame.heading)
+    x, y = frame.x + cos * pose.x - sin * pose.y, frame.y + sin * pose.x + cos * pose.y
+    return Pose(x, y, frame.heading + pose.heading)
+
+
+def inverse(frame: Pose) -> Pose:
+    return compose(Pose(0.0, 0.0, -frame.heading), Pose(-frame.x, -frame.y, 0.0))
+
+
 def turn_between(first: Pose, last: Pose) -> float:
     return math.remainder(last.heading - first.heading, math.tau)
 

@@ -80,6 +80,15 @@ def normal(streams: Streams, stream: Stream) -> float:
 
 
 @compiled
+def rough_normal(streams: Streams, stream: Stream) -> float:
+    """The sum of four uniform values, cut from one sample. It is several times as quick."""
+    bits, total = int(uniform(streams, stream) * 2**52), 0
+    for part in range(4):
+        total += (bits >> 13 * part) & 8191
+    return (total - 2 * 8191) * (math.sqrt(3) / 8192)
+
+
+@compiled
 def below(streams: Streams, stream: Stream, count: int) -> int:
     """Sample uniformly from 0 to `count` - 1."""
     return int(uniform(streams, stream) * count)

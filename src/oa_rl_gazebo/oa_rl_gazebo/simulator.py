@@ -15,52 +15,22 @@ from oa_rl_core.geometry import Pose
 from oa_rl_core.signals import deferred_signals
 from oa_rl_core.simulation.interface import NO_IMAGE, Episode, Pacer, Readings, View, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams
+from oa_rl_core.task.moving_obstacles import MovingObstacles
 from oa_rl_core.task.physics import EpisodeSetup, apply_command, gate_would_stop
-from oa_rl_core.worlds.sampler import EpisodeSampler, obstacle_poses
-from oa_rl_gazebo.bindings import Bindings, load_gazebo
+from oa_rl_gazebo.bindings import load_gazebo
 from oa_rl_gazebo.inbox import Inbox
+from oa_rl_gazebo.placing import Placer
 from oa_rl_gazebo.robot_sdf import IMAGE, MODEL, REST_HEIGHT, SCAN
 from oa_rl_gazebo.server import PATIENCE, Server, Window
 from oa_rl_gazebo.world_sdf import (
-    GOAL_MODEL,
     MAP_MESH,
     Timing,
     map_stl,
-    parking_place,
-    pool_model,
     world_sdf,
 )
 
 _LOADING_PATIENCE = 600.0  # Seconds. The first steps build the world's physics and its scene.
 _START_ATTEMPTS = 120
-
-
-class Movers:
-    """Moves the goal and the pool of obstacles to where each episode has them.
-
-    Models are never spawned or removed: that stops Gazebo's sensors, and leaks memory.
-    """
-
-    def __init__(self, gz: Bindings, sampler: EpisodeSampler, has_goal_object: bool) -> None:
-        self._has_goal_object = has_goal_object
-        self._gz, self._sampler = gz, sampler
-        self._in_use: set[int] = set()
-
-    def move(self, ecm: Any) -> None:
-        sampled = obstacle_poses(self._sampler)
-        goal = self._sampler.goal
-        if self._has_goal_object:
-            self._place(ecm, GOAL_MODEL, goal[0], goal[1], 0.0, 0.0)
-        for index in self._in_use - set(sampled):
-            self._place(ecm, pool_model(index), *parking_place(index), 0.0)
-        for index, (x, y, yaw) in sampled.items():
-            self._place(ecm, pool_model(index), x, y, 0.0, yaw)
-        self._in_use = set(sampled)
-
-    def _place(self, ecm: Any, name: str, x: float, y: float, z: float, yaw: float) -> None:
-        sim = self._gz.sim
-        model = sim.Model(sim.World(sim.world_entity(ecm)).model_by_name(ecm, name))
-        model.set_world_pose_cmd(ecm, self._gz.math.Pose3d(x, y, z, 0, 0, yaw))
 
 
 class GazeboSimulator:
@@ -80,12 +50,11 @@ class GazeboSimulator:
         self._pacer = Pacer(0.0)
         self._patience = PATIENCE + view.seconds_for(task.period)
         self._setup = EpisodeSetup(task, seed, timing.physics_steps)
-        movers = Movers(self._gz, self._setup.sampler, has_goal_object=not task.navigates)
-        self._movers = movers if task.world.is_sampled else None
-        self._needs_moving = False
+        self._moving = MovingObstacles(task, self._setup)
+        self._placer, self._needs_placing = Placer(self._gz, task, self._setup.sampler), False
         self._beams = build_beams(task.robot.laser)
         self._command = (0.0, 0.0)
-        self._gate_stopped = False
+        self._has_collided = False  # With something that moves, or by the gate's rule.
         self._teleport: Pose | None = None
         # The server's entities, found at the first physics step.
         self._ecm: Any = None
@@ -114,9 +83,10 @@ class GazeboSimulator:
         self._gate_would_stop()  # It compiles now, outside of any step.
 
     def reset(self, pose: Pose, episode: Episode | None = None) -> Readings:
-        self._teleport, self._command, self._gate_stopped = pose, (0.0, 0.0), False
+        self._teleport, self._command, self._has_collided = pose, (0.0, 0.0), False
         self._setup.begin_episode(episode)
-        self._needs_moving = True
+        self._moving.place(Pose(*map(float, pose)))
+        self._needs_placing = True
         self._server.run(self._physics_steps, self._patience)
         self._teleport, self._reset_at = None, self._now
         return self._read()
@@ -124,7 +94,10 @@ class GazeboSimulator:
     def step(self, speed: float, turn_rate: float) -> Readings:
         check_velocity(speed, turn_rate)
         self._command = float(speed), float(turn_rate)
+        self._moving.move(before := self._pose())
+        self._needs_placing = len(self._moving.discs) > 0
         self._server.run(self._physics_steps, self._patience)
+        self._has_collided |= self._moving.touched(before, self._pose())
         return self._read()
 
     def switch_off_gate_rule(self) -> None:
@@ -156,15 +129,15 @@ class GazeboSimulator:
         if self._ecm is None:
             self._find_entities(ecm)
         self._now = round(info.sim_time.total_seconds() * 1e6) * 1000
-        if self._movers and self._needs_moving:
-            self._movers.move(ecm)
-            self._needs_moving = False
+        if self._needs_placing:
+            self._placer.place(ecm, self._moving.discs)
+            self._needs_placing = False
         if self._teleport:  # At every step of a reset, until a crash's momentum has died.
             x, y, heading = self._teleport
             pose = self._gz.math.Pose3d(x, y, REST_HEIGHT, 0, 0, heading)
             self._model.set_world_pose_cmd(ecm, pose)
         elif self._setup.physics.stopping.is_on and any(self._command):
-            self._gate_stopped |= self._gate_would_stop()
+            self._has_collided |= self._gate_would_stop()
         velocity = apply_command(self._setup.physics, self._setup.robot, self._command)
         rates = self._robot.wheel_rates(*velocity)
         for joint, rate in zip(self._joints, rates, strict=True):
@@ -194,8 +167,9 @@ class GazeboSimulator:
         add_noise(self._beams, ranges, self._setup.sampler.streams)
         return Readings(
             self._pose(),
-            self._gate_stopped or self._inbox.last_bump > self._reset_at,
+            self._has_collided or self._inbox.last_bump > self._reset_at,
             ranges,
             image,
             self._setup.velocity,
+            self._moving.discs,
         )

@@ -1,7 +1,7 @@
 """A task's world, with its robot in it, as SDF."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -12,6 +12,8 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import (
     GOAL_RGB,
     GROUND_RGB,
+    MOVING_HEIGHT,
+    MOVING_RGB,
     OBSTACLE_RGB,
     SKY_RGB,
     Box,
@@ -21,6 +23,7 @@ from oa_rl_core.config.world import (
 )
 from oa_rl_core.description.markup import document, group, leaves, tag
 from oa_rl_core.description.pioneer import Rgb, Solid, fence, rgba
+from oa_rl_core.simulation.crowd import member_radius
 from oa_rl_core.simulation.drivetrain import ticks_in
 from oa_rl_core.worlds.clearance_grid import extent
 from oa_rl_core.worlds.sampler import episode_world
@@ -34,6 +37,17 @@ MAP_MESH = "map.stl"  # Beside the world's file.
 
 def pool_model(index: int) -> str:
     return f"pool_{index}"
+
+
+def moving_model(index: int) -> str:
+    return f"moving_{index}"
+
+
+def moving_radii(world: World) -> list[float]:
+    """The radius of each model that can stand for a moving obstacle."""
+    return [
+        member_radius(*group.radius, n) for group in world.moving for n in range(group.count[1])
+    ]
 
 
 def parking_place(index: int) -> tuple[float, float, float]:
@@ -115,6 +129,14 @@ def _static_model(name: str, parts: list[Element], at: Sequence[float] = (0, 0, 
     return tag("model", *placing, tag("link", *parts, name="link"), name=name)
 
 
+def _moving_models(world: World) -> Iterator[Element]:
+    """They have no collisions: a model that is teleported into the robot would throw it about."""
+    for index, radius in enumerate(moving_radii(world)):
+        size, centre = (radius, MOVING_HEIGHT), (0, 0, MOVING_HEIGHT / 2)
+        looks = visual(Solid("body", "cylinder", size, centre, MOVING_RGB), Layer.OBSTACLES)
+        yield _static_model(moving_model(index), [looks], parking_place(index))
+
+
 def _ground(world: World) -> Element:
     side = 2 * float(abs(extent(world)).max() + world.is_sampled * world.longest_path) + 60
     plane = tag("geometry", group("plane", normal=(0, 0, 1), size=(side, side)))
@@ -165,6 +187,7 @@ def world_sdf(task: TaskConfig, timing: Timing, *, real_time: bool, for_gui: boo
             *([] if task.navigates else [goal_model]),
             _static_model("obstacles", obstacles + (_map_parts() if world.map else [])),
             *pool,
+            *_moving_models(world),
             robot_model(robot, timing.sensor_frames / period, first.starts[0]),
             name="oa_rl",
         )

@@ -1,6 +1,7 @@
 """Score a navigator: in a world of the user's, or by the BARN benchmark's protocol."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
@@ -57,7 +58,7 @@ def evaluate_navigator(options: Options, has_map: bool) -> Printed:
         to_stderr(remark)
     played = drives(config, navigator, has_map, functools.partial(open_simulator, view=view))
     result = score_drives(list(_with_progress(played, config.episodes)))
-    figures = [f"{key:<14}{result[key]}" for key in ("spl", "mean_seconds", "command_ms")]
+    figures = [f"{key:<13} {result[key]}" for key in itertools.dropwhile("spl".__ne__, result)]
     return result, [*describe_score(result), *figures]
 
 

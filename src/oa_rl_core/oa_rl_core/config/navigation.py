@@ -44,6 +44,7 @@ class NavigationRewards(Settings):
     collision: float = -3.0
     crowding: float = Field(-0.015, description="For a step at contact; it fades out at 15 cm.")
     intrusion: float = Field(-0.1, description="The same for what moves; it fades out at 60 cm.")
+    risk: float = Field(-0.3, description="For a step on course to meet it at once.")
     slowed: float = Field(-0.01, description="For a command that the gate cancels whole.")
     jerk: float = Field(-0.004, description="For a change of turn rate as large as its limit.")
 

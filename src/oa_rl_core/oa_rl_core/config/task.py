@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import (
     BeforeValidator,
     Field,
+    PrivateAttr,
     SerializerFunctionWrapHandler,
     ValidationInfo,
     field_validator,
@@ -126,6 +127,8 @@ class TaskConfig(Settings):
     THESIS_KEYS: ClassVar[set[str]] = {"actions", "rules", "perception"}
     NAVIGATE_KEYS: ClassVar[set[str]] = {"navigation"}
 
+    _own_period: float | None = PrivateAttr(None)
+
     @property
     def navigates(self) -> bool:
         return self.task == "navigate"
@@ -133,7 +136,13 @@ class TaskConfig(Settings):
     @property
     def period(self) -> float:
         """The seconds between two commands."""
-        return PERIOD if self.navigates else self.rules.decision_period
+        return self._own_period or (PERIOD if self.navigates else self.rules.decision_period)
+
+    def with_period(self, seconds: float) -> Self:
+        """A copy for a simulator that steps at a sensor's rate. It is not for storing."""
+        copy = self.model_copy()
+        copy._own_period = seconds
+        return copy
 
     @property
     def speed_limit(self) -> float:

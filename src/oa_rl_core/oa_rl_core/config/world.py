@@ -129,7 +129,7 @@ class Goal(Settings):
     within: Length | None = Field(None, exclude_if=lambda within: within is None)
 
 
-class MovingObstacles(Settings):
+class MovingGroup(Settings):
     """Upright cylinders that go from waypoint to waypoint, at a new speed for each."""
 
     kind: Annotated[Literal["person", "blind"], AnyCase] = "person"
@@ -191,7 +191,7 @@ class World(Settings):
     random: Scatter | None = None
     # The kinds of world from which each episode of the navigate task generates its own.
     generate: tuple[Generated, ...] = Field((), max_length=16, exclude_if=lambda kinds: not kinds)
-    moving: Annotated[tuple[MovingObstacles, ...], BeforeValidator(_listed)] = Field(
+    moving: Annotated[tuple[MovingGroup, ...], BeforeValidator(_listed)] = Field(
         (), max_length=MAX_MOVING, exclude_if=lambda groups: not groups
     )
     goal_in_view: bool = True  # Whether the camera is expected to find the goal.

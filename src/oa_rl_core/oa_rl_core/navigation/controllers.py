@@ -10,10 +10,11 @@ from oa_rl_core.config.navigation import LAYOUT
 from oa_rl_core.config.settings import lower_case
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError, naming
-from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.geometry import Velocity
 from oa_rl_core.learning.policy import PPO, Policy, load_policy
 from oa_rl_core.navigation.dwa import DwaController
 from oa_rl_core.navigation.mppi import MppiController
+from oa_rl_core.navigation.odometry_reader import Odometry
 from oa_rl_core.planning.route import RouteMap
 from oa_rl_core.task.navigate.pilot import Pilot, PilotState, action_velocity, observe
 
@@ -21,9 +22,7 @@ from oa_rl_core.task.navigate.pilot import Pilot, PilotState, action_velocity, o
 class LocalController(Protocol):
     def reset(self) -> None: ...
 
-    def velocity(
-        self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
-    ) -> Velocity:
+    def velocity(self, state: PilotState, routes: RouteMap, odometry: Odometry) -> Velocity:
         """The velocity that it wants. The gate's rule is applied afterwards."""
 
 
@@ -57,10 +56,8 @@ class PolicyController:
         forward, turn, _ = (weight @ observation + bias).tolist()
         return forward, turn
 
-    def velocity(
-        self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
-    ) -> Velocity:
-        observe(self._pilot, state, pose, measured, self._observation)
+    def velocity(self, state: PilotState, routes: RouteMap, odometry: Odometry) -> Velocity:
+        observe(self._pilot, state, *odometry, self._observation)
         return action_velocity(self._pilot, state, *self.action(self._observation))
 
 

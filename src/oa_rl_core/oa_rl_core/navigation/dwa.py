@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.geometry import Velocity
+from oa_rl_core.navigation.odometry_reader import Odometry
 from oa_rl_core.navigation.rollouts import STEP, Rollouts, Weights
 from oa_rl_core.planning.route import RouteMap
 from oa_rl_core.task.navigate.pilot import Pilot, PilotState
@@ -29,11 +30,9 @@ class DwaController:
     def reset(self) -> None:
         self._rollouts.reset()
 
-    def velocity(
-        self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
-    ) -> Velocity:
+    def velocity(self, state: PilotState, routes: RouteMap, odometry: Odometry) -> Velocity:
         rollouts = self._rollouts
-        rollouts.look(state, routes, pose, measured)
+        rollouts.look(state, routes, odometry.pose, odometry.velocity)
         low, high = rollouts.window(_WINDOW)
         speeds = np.linspace(low[0], high[0], _SPEEDS)
         speeds[np.abs(speeds).argmin()] *= not low[0] < 0 < high[0]  # To turn on the spot.

@@ -1,6 +1,7 @@
 """Score a navigator: whether it arrives, how directly, how soon, and at what cost."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -53,6 +54,8 @@ class Drive(NamedTuple):
     poses: Doubles  # The start, and the true pose after each command.
     shortest: float  # The length of the shortest path.
     processor_seconds: float
+    has_caused_contact: bool = False
+    least_distance: float = math.inf  # To anything that moves.
 
     @property
     def seconds(self) -> float:
@@ -77,7 +80,8 @@ def drive(
 ) -> Drive:
     steps = [step[1:4] for step in play_episode(environment, controller, episode)]
     poses = np.array([pose for pose, _, _ in steps])
-    return Drive(steps[-1][2], poses, environment.shortest, controller.processor_seconds)
+    met = environment.encounters.has_caused_contact, float(environment.encounters.least_distance)
+    return Drive(steps[-1][2], poses, environment.shortest, controller.processor_seconds, *met)
 
 
 def drives(
@@ -100,8 +104,13 @@ def score_drives(played: list[Drive]) -> dict[str, Any]:
     """`mean_seconds` is over the episodes that arrived, and None if none did."""
     arrived = [one.seconds for one in played if one.outcome == Outcome.GOAL]
     commands = sum(len(one.poses) - 1 for one in played)
-    return score(np.array([one.outcome for one in played])) | {
+    result = score(np.array([one.outcome for one in played])) | {
         "spl": round(float(np.mean([one.spl for one in played])), 4),
         "mean_seconds": round(float(np.mean(arrived)), 2) if arrived else None,
         "command_ms": round(1000 * sum(one.processor_seconds for one in played) / commands, 3),
     }
+    if distances := [one.least_distance for one in played if one.least_distance < math.inf]:
+        result["caused_contacts"] = sum(one.has_caused_contact for one in played)
+        result["least_distance"] = round(min(distances), 3)
+        result["mean_least_distance"] = round(float(np.mean(distances)), 3)
+    return result

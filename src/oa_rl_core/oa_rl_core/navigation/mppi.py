@@ -6,8 +6,9 @@ import numpy as np
 
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.geometry import Velocity
 from oa_rl_core.jit import compiled
+from oa_rl_core.navigation.odometry_reader import Odometry
 from oa_rl_core.navigation.rollouts import STEP, STEPS_PER_PERIOD, Rollouts, Weights
 from oa_rl_core.planning.route import RouteMap
 from oa_rl_core.task.navigate.pilot import Pilot, PilotState
@@ -50,10 +51,8 @@ class MppiController:
         self._random = np.random.default_rng(1)
         self._plan = np.zeros((_STEPS, 2))
 
-    def velocity(
-        self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity
-    ) -> Velocity:
-        self._rollouts.look(state, routes, pose, measured)
+    def velocity(self, state: PilotState, routes: RouteMap, odometry: Odometry) -> Velocity:
+        self._rollouts.look(state, routes, odometry.pose, odometry.velocity)
         samples, first = self._samples, self._random.integers(_SAMPLES * _STEPS)
         noise = self._noise[first : first + _SAMPLES * _STEPS].reshape(samples.shape)
         np.add(self._plan, noise, out=samples)

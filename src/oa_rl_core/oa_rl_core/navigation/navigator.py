@@ -8,29 +8,42 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from oa_rl_core.config.grid import Grid, pack
+from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import STILL, Pose, Velocity, ahead, frame_at
+from oa_rl_core.geometry import STILL, Pose, Velocity, compose, frame_at, turn_between
 from oa_rl_core.learning.policy import Policy
+from oa_rl_core.navigation.approach import ARRIVED, Approach
+from oa_rl_core.navigation.background_planner import PLANNING, BackgroundPlanner
 from oa_rl_core.navigation.controllers import build_controller, is_classical, navigator_policy
+from oa_rl_core.navigation.floor_plan import FloorPlan
 from oa_rl_core.navigation.odometry_reader import (
     LONGEST_GAP,
     Odometry,
     OdometryReader,
     implausibility,
 )
-from oa_rl_core.navigation.route_planner import GOAL_BLOCKED, RoutePlanner
+from oa_rl_core.navigation.route_planner import (
+    GOAL_MAPPED_OUT,
+    TOO_FAR,
+    RoutePlanner,
+    Sighting,
+)
 from oa_rl_core.navigation.scan_reader import ScanReader
 from oa_rl_core.perception.mounting import Scan
-from oa_rl_core.perception.surroundings import take_in_scan
+from oa_rl_core.perception.surroundings import LaserView, laser_frame
+from oa_rl_core.perception.tracking import moving_discs
+from oa_rl_core.planning.cell_map import CellMap
+from oa_rl_core.planning.route import follow_route
 from oa_rl_core.task.navigate import pilot as on_board
 
-ARRIVED = "arrived"
-_CLOSE = 0.5  # Metres of route beyond the tolerance, from which the last approach is timed.
-_LONGEST_APPROACH = 4  # In units of the robot's patience.
+NO_GOAL = "there is no goal"
+IN_THE_WAY = "an obstacle is in the way"
+_KEPT_OUT = "the robot is inside a keep-out zone"
+_MISPLACED = 0.15  # Metres. A correction that moves the robot's view by more spoils the grid.
+_TYPICAL_RANGE = 3.0
 
 
 class Navigator:
@@ -38,7 +51,8 @@ class Navigator:
 
     `controller` is a shipped policy's name, a policy file, a run, "dwa" or "mppi". The speed limit
     is the robot profile's, unless `max_speed` is lower. `invalid_is_open` is for a laser whose
-    driver gives open space as 0 or NaN; a partly covered laser then goes unnoticed.
+    driver gives open space as 0 or NaN; a partly covered laser then goes unnoticed. If it
+    `plans_in_background`, no command waits for a search, but drives do not repeat exactly.
     """
 
     period = PERIOD
@@ -50,39 +64,50 @@ class Navigator:
         max_speed: float | None = None,
         goal_tolerance: float | None = None,
         invalid_is_open: bool = False,
+        plans_in_background: bool = False,
     ) -> None:
         policy = None if is_classical(controller) else navigator_policy(controller)
         settings = {"max_speed": max_speed, "goal_tolerance": goal_tolerance}
         robot = policy.task.robot if policy and robot is None else robot
         self.task = TaskConfig.parse({"task": "navigate", "robot": robot, "navigation": settings})
-        self._pilot = on_board.build_pilot(self.task)
-        self._state = on_board.build_pilot_state(self.task, self.task.robot.laser.beams)
-        self._controller = build_controller(policy or str(controller), self.task, self._pilot)
+        self.pilot = on_board.build_pilot(self.task)
+        self.state = on_board.build_pilot_state(self.task, self.task.robot.laser.beams)
+        self._controller = build_controller(policy or str(controller), self.task, self.pilot)
         # Time enough to turn round and to set off.
-        self._patience = 1 + math.pi / self._pilot.max_turn_rate + 1.2 / self._pilot.max_speed
-        self._planner = RoutePlanner(self.task.robot, self._patience)
-        self._invalid_is_open = invalid_is_open
+        self._patience = 1 + math.pi / self.pilot.max_turn_rate + 1.2 / self.pilot.max_speed
+        planner = RoutePlanner(self.task.robot, self._patience)
+        self.planner = BackgroundPlanner(planner) if plans_in_background else planner
+        self._invalid_is_open, self._floor_plan = invalid_is_open, FloorPlan()
+        self._localisation = self._pose = Pose(0.0, 0.0, 0.0)
         self.reset()
 
     @property
     def has_arrived(self) -> bool:
         return self.reason == ARRIVED
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether waiting cannot help, and only a new goal can."""
+        return bool(self._fault) or self.reason in (TOO_FAR, GOAL_MAPPED_OUT, _KEPT_OUT)
+
     def reset(self) -> None:
         """Forget the goal and all that has been seen. A map that was given stays."""
-        self._planner.forget()
+        self.planner.forget()
         self._scans, self._odometry = ScanReader(self._invalid_is_open), OdometryReader()
-        self._goal: tuple[float, float] | None = None
-        self._is_goal_new, self._close_since = False, math.inf
-        self._fault, self.reason = "", "there is no goal"
+        self.cancel_goal()
 
-    def set_goal(self, x: float, y: float) -> None:
-        """In the frame of the poses."""
-        if not math.isfinite(x + y):
-            raise InputError(f"a goal must be finite; got {x} and {y}")
-        self._goal, self._fault, self.reason = (float(x), float(y)), "", ""
-        self._is_goal_new, self._close_since = True, math.inf
-        self._planner.set_goal(self._goal)
+    def cancel_goal(self) -> None:
+        self._goal: tuple[float, float] | None = None
+        self._is_goal_new, self._has_route = False, False
+        self._fault, self.reason = "", NO_GOAL
+
+    def set_goal(self, x: float, y: float, heading: float | None = None) -> None:
+        """In the map's frame, which is that of the poses unless `set_localisation` is called."""
+        if not math.isfinite(x + y + (heading or 0.0)):
+            raise InputError(f"a goal must be finite; got {x}, {y} and a heading of {heading}")
+        self._goal, self._heading, self._fault, self.reason = (float(x), float(y)), heading, "", ""
+        self._is_goal_new, self._approach = True, Approach(self.pilot, self._patience)
+        self.planner.set_goal(self._goal)
         self._controller.reset()
 
     def set_map(
@@ -90,92 +115,135 @@ class Navigator:
         world: str | Path | World | ArrayLike | None,
         resolution: float | None = None,
         origin: Sequence[float] = (0.0, 0.0, 0.0),
+        explores: bool = False,
     ) -> None:
         """Give a world's file or name; or the rows of a ROS occupancy grid, in which only 0 is
-        free, with its resolution and the x, y and yaw of its origin. None removes the map.
+        free, with its resolution and the x, y and yaw of its origin. None removes the map. If it
+        `explores`, it crosses unknown cells, which are negative, when there is no other way.
         """
+        known: World | CellMap | None = None
+        open_map = None
         if resolution is not None:
-            solid = np.asarray(world) != 0
-            if solid.ndim != 2:
-                raise InputError("map: give its cells as rows; reshape them to (height, width)")
-            place = {
-                "at": origin[:2],
-                "yaw": math.degrees(sum(origin[2:])),
-                "resolution": resolution,
-            }
-            cells = {"rows": solid.shape[0], "columns": solid.shape[1], "cells": pack(solid)}
-            world = World(map=Grid.parse(place | cells, "map"))
-        elif not (world is None or isinstance(world, str | Path | World)):
+            cells = np.asarray(world)
+            known = CellMap(cells != 0, resolution, origin, is_outside_solid=True)
+            if explores:
+                open_map = CellMap(cells > 0, resolution, origin, is_outside_solid=False)
+        elif isinstance(world, str | Path | World):
+            known = self.task.with_changes(world=world).world
+            if known.generate or known.random:
+                raise InputError(f"map: {known.name} is a different world in each episode")
+        elif world is not None:
             raise InputError("map: give its resolution beside an array of cells")
-        known = None if world is None else self.task.with_changes(world=world).world
-        if known and (known.generate or known.random):
-            raise InputError(f"map: {known.name} is a different world in each episode")
-        self._planner.set_map(known)
+        self._floor_plan = self._floor_plan._replace(map=known, open_map=open_map)
+        self.planner.set_floor_plan(self._floor_plan)
+
+    def set_keep_out(
+        self, cells: ArrayLike, resolution: float, origin: Sequence[float] = (0.0, 0.0, 0.0)
+    ) -> None:
+        """Give the rows of a mask, placed as a map's are. Each positive cell acts as a wall."""
+        mask = CellMap(np.asarray(cells) > 0, resolution, origin, is_outside_solid=False)
+        self._floor_plan = self._floor_plan._replace(keep_out=mask)
+        self.planner.set_floor_plan(self._floor_plan)
+
+    def set_localisation(self, odometry_in_map: Sequence[float]) -> None:
+        """Give the x, y and heading of the poses' frame in the map's. It may jump."""
+        before, self._localisation = self._localisation, Pose(*map(float, odometry_in_map))
+        was, now = compose(before, self._pose), compose(self._localisation, self._pose)
+        if math.dist(was[:2], now[:2]) + _TYPICAL_RANGE * abs(turn_between(was, now)) > _MISPLACED:
+            self.planner.forget()
+
+    def set_laser_position(self, x: float, y: float) -> None:
+        """Ahead of and to the left of the axle's middle, if that is not as in the profile."""
+        body = self.pilot.body._replace(laser_x=float(x), laser_y=float(y))
+        self.pilot = self.pilot._replace(body=body)
+
+    def route(self, spacing: float = 0.2, longest: float = 200.0) -> Doubles:
+        """Points from the last pose to the goal, in the poses' frame. Empty without a route."""
+        distances = np.arange(0, longest, spacing)
+        points = np.zeros((len(distances), 2))
+        if not self._has_route:
+            return points[:0]
+        length = follow_route(self._routes, *self._pose[:2], distances, points, longest)
+        return points[: math.ceil(length / spacing) + 1]
 
     def command(
-        self, scan: Scan, pose: Sequence[float], velocity: Sequence[float], now: float
+        self,
+        scan: Scan,
+        pose: Sequence[float],
+        velocity: Sequence[float],
+        now: float,
+        scanned: tuple[Pose, float] | None = None,
     ) -> Velocity:
         """Return the speed in m/s and the turn rate in rad/s.
 
-        `pose` is the x, y and heading of the axle's middle when the scan was taken, `velocity` is
-        the measured speed and turn rate, and `now` is any clock in seconds.
+        `pose` is the x, y and heading of the axle's middle, `velocity` is the measured speed and
+        turn rate, and `now` is any clock in seconds. The scan counts as taken there and then,
+        unless `scanned` gives its own pose and time.
         """
         place, measured = Pose(*map(float, pose)), (float(velocity[0]), float(velocity[1]))
-        self.reason = self._take_in(scan, Odometry(place, measured, float(now)))
-        if self.reason:
-            on_board.record_command(self._state, STILL)
-            return STILL
-        wanted = self._controller.velocity(self._state, self._planner.routes, place, measured)
-        command = on_board.steer(self._pilot, self._state, place, wanted)
-        if command == STILL and self._state.slowed[0]:
-            self.reason = "an obstacle is in the way"
+        odometry, command = Odometry(place, measured, float(now)), STILL
+        self._has_route = False
+        self.reason = self._take_in(scan, odometry, scanned or (place, odometry.now))
+        if not self.reason:
+            command = on_board.keep_safe(self.pilot, self.state, place, *self._wanted(odometry))
+            self.reason = IN_THE_WAY if command == STILL and self.state.slowed[0] else ""
+        on_board.record_command(self.state, command)
         return command
 
-    def _take_in(self, scan: Scan, odometry: Odometry) -> str:
+    def _wanted(self, odometry: Odometry) -> tuple[Velocity, float]:
+        if self._approach.turn_rate is not None:
+            return (0.0, self._approach.turn_rate), 0.0
+        wanted = self._controller.velocity(self.state, self._routes, odometry)
+        return on_board.aim(self.pilot, self.state, odometry.pose, wanted)
+
+    def _take_in(self, scan: Scan, odometry: Odometry, scanned: tuple[Pose, float]) -> str:
         """Update all that is known. Return why the robot must stand still, or nothing."""
         if fault := implausibility(self.task.robot, odometry):
             return fault
         self._follow(odometry)
-        pose, _, now = odometry
-        view, fault = self._scans.read(scan, pose, now)
-        frame, body = frame_at(pose), self._pilot.body
-        if view:
-            if view.range_max != self._pilot.laser_range:
-                self._pilot = self._pilot._replace(laser_range=view.range_max)
-            self._state = on_board.with_room_for(self._state, len(view.ranges))
-            take_in_scan(self._state.around, body, view, frame)
+        view, fault = self._scans.read(scan, odometry.pose, odometry.now)
+        sighting = view and self._perceive(view, *scanned)
         if fault or self._fault or not self._goal:
-            return self._fault or fault or "there is no goal"
+            return self._fault or fault or NO_GOAL
         if self._odometry.is_late:
             return f"the last command was not within the last {LONGEST_GAP} s"
-        if failure := self._planner.update(view, ahead(frame, body.laser_x), pose, now):
-            self._close_since = math.inf
+        in_map, keep_out = compose(self._localisation, odometry.pose), self._floor_plan.keep_out
+        if keep_out and keep_out.holds(in_map.x, in_map.y):
+            return _KEPT_OUT
+        if failure := self._plan(sighting, in_map, odometry.now):
+            self._approach.restart()
             return failure
-        on_board.look_along_route(self._pilot, self._state, self._planner.routes, pose)
-        return self._end_of_approach(odometry)
+        turn = None if self._heading is None else turn_between(in_map, Pose(0, 0, self._heading))
+        reason = self._approach.follow(self.state.route_length[0], turn, *odometry[1:])
+        self._fault = self._approach.failure
+        return reason
+
+    def _perceive(self, view: LaserView, pose: Pose, time: float) -> Sighting:
+        if view.range_max != self.pilot.laser_range:
+            self.pilot = self.pilot._replace(laser_range=view.range_max)
+        laser = laser_frame(self.pilot.body, frame_at(compose(self._localisation, pose)))
+        keep_out = self._floor_plan.keep_out
+        self.state = on_board.with_room_for(self.state, len(view.ranges))
+        walled = keep_out.shown_in(view, laser) if keep_out else view
+        on_board.perceive(self.pilot, self.state, walled, pose, time)
+        return Sighting(view, laser, moving_discs(self.state.tracker, self._localisation))
+
+    def _plan(self, sighting: Sighting | None, in_map: Pose, now: float) -> str:
+        if failure := self.planner.update(sighting, in_map, now):
+            return failure
+        self._routes = self.planner.routes._replace(poses=frame_at(self._localisation))
+        self._has_route = on_board.look_along_route(
+            self.pilot, self.state, self._routes, self._pose
+        )
+        return "" if self._has_route else PLANNING
 
     def _follow(self, odometry: Odometry) -> None:
-        doubt = self._odometry.read(odometry, tuple(self._state.commands[0].tolist()))
+        doubt = self._odometry.read(odometry, tuple(self.state.commands[0].tolist()))
         if doubt:
-            self._planner.forget()
-            if not self._is_goal_new:  # The goal's place is in doubt too, until it is given again.
+            self.planner.forget()
+            if self._goal and not self._is_goal_new:  # Its place is in doubt too.
                 self._fault = f"{doubt}; set the goal again"
         if doubt or self._odometry.is_first:
-            on_board.reset_pilot(self._pilot, self._state, odometry.pose)
-        self._is_goal_new = False
-        on_board.allow_for_velocity(self._pilot, self._state, odometry.velocity)
-
-    def _end_of_approach(self, odometry: Odometry) -> str:
-        """It aims well inside the tolerance, but beside an obstacle it may have to take less."""
-        left, tolerance = self._state.route_length[0], self._pilot.tolerance
-        is_close = left <= tolerance + _CLOSE
-        self._close_since = min(self._close_since, odometry.now) if is_close else math.inf
-        waited = (odometry.now - self._close_since) / self._patience
-        is_at_rest = on_board.is_at_rest(odometry.velocity)
-        if left <= on_board.STOPPING_SHARE * tolerance:
-            return ARRIVED if is_at_rest else ""
-        if left <= tolerance and waited > _LONGEST_APPROACH / 2:
-            return ARRIVED if is_at_rest else "it is as near to the goal as it can get"
-        if waited > _LONGEST_APPROACH:
-            self._fault = GOAL_BLOCKED
-        return self._fault
+            on_board.reset_pilot(self.pilot, self.state, odometry.pose)
+        self._is_goal_new, self._pose = False, odometry.pose
+        on_board.allow_for_velocity(self.pilot, self.state, odometry.velocity)

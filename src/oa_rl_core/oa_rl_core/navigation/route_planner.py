@@ -1,13 +1,14 @@
 """Keep a route to the goal up to date, over a given map or over what the laser has seen."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.world import World
 from oa_rl_core.geometry import Frame, Pose
+from oa_rl_core.navigation.floor_plan import FloorPlan
 from oa_rl_core.perception.surroundings import LaserView
 from oa_rl_core.planning import occupancy
 from oa_rl_core.planning.distance_field import EVERYWHERE, build_field, is_settled, search
@@ -19,11 +20,14 @@ from oa_rl_core.planning.route import (
     follow_route,
     route_map_of,
 )
-from oa_rl_core.worlds.clearance_grid import extent, grown
+from oa_rl_core.worlds.clearance_grid import grown
 from oa_rl_core.worlds.places import MAX_AREA
-from oa_rl_core.worlds.route_pool import SURROUNDINGS, mapped_gaps
+from oa_rl_core.worlds.route_pool import SURROUNDINGS
 
 GOAL_BLOCKED = "the goal is inside an obstacle, or too close to one"
+GOAL_MAPPED_OUT = (
+    "on the map, the goal is inside an obstacle or a keep-out zone, or too close to one"
+)
 NO_WAY = "there is no way to the goal"
 TOO_FAR = f"the goal is too far: the planning area would pass its limit of {MAX_AREA:,} m²"
 
@@ -33,6 +37,15 @@ _DEARER_NEARBY, _DEARER_IN_ALL = 0.3, 1.5  # By how much, before the route is pl
 _SOONEST, _RETRY, _AFTER_CLEARING = 0.3, 1.0, 3.0  # Seconds between two searches.
 _HEADWAY = 0.5  # Metres.
 _PENALTY, _PENALTY_RADIUS = 15.0, 0.25
+_FIRST_DOUBT = 8.0  # Seconds without a way, after which what barred it may have gone unseen.
+
+
+class Sighting(NamedTuple):
+    """A new scan, in the map's frame."""
+
+    view: LaserView
+    laser: Frame
+    moving: Doubles  # Rows of x, y and radius.
 
 
 class RoutePlanner:
@@ -40,42 +53,62 @@ class RoutePlanner:
         """After `patience` seconds without headway, it looks for another way."""
         self._patience = patience
         self._rule = cost_rule(robot)
-        self._map: World | None = None
-        self._goal = 0.0, 0.0
-        self._allocate(np.array([[0.0, 0.0], [1.0, 1.0]]), keeps_returns=False)
+        self._plan, self._goal, self._is_goal_new = FloorPlan(), (0.0, 0.0), True
+        self._explores, self._doubt_after = False, _FIRST_DOUBT
         self.forget()
+        self._allocate(np.array([[0.0, 0.0], [1.0, 1.0]]))
 
     def forget(self) -> None:
-        """Drop what the laser has seen, and keep the map."""
+        """Drop what the laser has seen, and keep the floor plan."""
         self._covered: Doubles | None = None
         self._headway: tuple[Pose, float] | None = None  # Where and when it was last made.
         self._planned_at, self._has_cleared, self._failure = -math.inf, False, ""
+        self._is_grid_outdated, self._failed_at = True, math.inf
 
-    def set_map(self, world: World | None) -> None:
-        self._map = world
-        self.forget()
+    def set_floor_plan(self, plan: FloorPlan) -> None:
+        self._plan, self._explores, self._is_grid_outdated = plan, False, True
 
     def set_goal(self, goal: tuple[float, float]) -> None:
-        if self._failure:  # What barred the way may have gone while it was out of sight.
+        if self._failure or self._explores:  # What barred the way may have gone while out of sight.
             self.forget()
         self._goal, self._planned_at, self._headway = goal, -math.inf, None
+        self._is_goal_new, self._explores, self._doubt_after = True, False, _FIRST_DOUBT
 
-    def update(self, view: LaserView | None, laser: Frame, pose: Pose, now: float) -> str:
+    def update(self, sighting: Sighting | None, pose: Pose, now: float) -> str:
         """Take in a scan, if there is a new one. Return why there is no route, or nothing."""
+        if now - self._failed_at > self._doubt_after:
+            self.forget()
+            self._doubt_after *= 2
         if not self._cover(pose):
             return TOO_FAR
-        if view:
-            self._has_cleared |= occupancy.clear_returns(self.grid, view, laser) > 0
-            occupancy.add_returns(self.grid, view, laser)
+        if sighting:
+            self._has_cleared |= occupancy.clear_returns(self.grid, *sighting) > 0
+            occupancy.add_returns(self.grid, *sighting)
         if self._is_outdated(pose, now - self._planned_at) | self._penalise_hold_up(pose, now):
-            # A first search of a map covers all of it, so that straying from the route is free.
-            is_first = self._map and self._planned_at == -math.inf
-            is_goal_free = search(self._field, self._goal, EVERYWHERE if is_first else pose[:2])
-            self.routes = route_map_of(self._field, self._goal)
-            is_joined = entry_cell(self.routes, pose.x, pose.y) >= 0
-            self._failure = "" if is_joined else NO_WAY if is_goal_free else GOAL_BLOCKED
-            self._planned_at, self._has_cleared = now, False
+            self._search(pose, now)
+            if self._failure and self._plan.open_map and not self._explores:
+                self._explores = self._is_grid_outdated = True
+                return self.update(None, pose, now)
         return self._failure
+
+    def _search(self, pose: Pose, now: float) -> None:
+        # A first search of a map covers all of it, so that straying from the route is free.
+        is_first = self._plan.map and self._is_goal_new and not self._explores
+        is_goal_free = search(self._field, self._goal, EVERYWHERE if is_first else pose[:2])
+        self.routes = route_map_of(self._field, self._goal)
+        if entry_cell(self.routes, pose.x, pose.y) >= 0:
+            self._failure, self._failed_at = "", math.inf
+        else:
+            self._failure = NO_WAY if is_goal_free else self._why_goal_is_blocked()
+            self._failed_at = min(self._failed_at, now)
+        self._planned_at, self._has_cleared, self._is_goal_new = now, False, False
+
+    def _why_goal_is_blocked(self) -> str:
+        row, column = (
+            round(cells) for cells in np.subtract(self._goal, self.grid[:2])[::-1] / CELL
+        )
+        is_mapped = self.grid.mapped_gaps[row, column] < self._rule.least_gap
+        return GOAL_MAPPED_OUT if is_mapped else GOAL_BLOCKED
 
     def _penalise_hold_up(self, pose: Pose, now: float) -> bool:
         """Make the place just ahead dearer if the robot cannot get past it, and return whether."""
@@ -106,31 +139,25 @@ class RoutePlanner:
 
     def _cover(self, pose: Pose) -> bool:
         """Grow the grid until it holds the robot and the goal. Return False if it cannot."""
-        if self._covered is not None:
+        if self._covered is not None and not self._is_grid_outdated:
             (left, bottom), (right, top) = self._covered.tolist()
             if all(left <= x <= right and bottom <= y <= top for x, y in (pose[:2], self._goal)):
                 return True
-        mapped = [extent(self._map)] if self._map else []
-        points = np.vstack(
-            [pose[:2], self._goal, *(mapped if self._covered is None else [self._covered])]
-        )
-        margin = SURROUNDINGS if self._map else _UNMAPPED_MARGIN
+        covered = [] if self._covered is None or self._is_grid_outdated else [self._covered]
+        points = np.vstack([pose[:2], self._goal, *self._plan.corners(), *covered])
+        margin = SURROUNDINGS if self._plan.map and not self._explores else _UNMAPPED_MARGIN
         corners = grown(np.array([points.min(axis=0), points.max(axis=0)]), margin)
         if np.ptp(corners, axis=0).prod() > MAX_AREA:
             return False
-        self._allocate(corners, keeps_returns=self._covered is not None)
+        self._allocate(corners)
         self._covered, self._planned_at = grown(corners, -margin / 2), -math.inf
+        self._is_grid_outdated = False
         return True
 
-    def _allocate(self, corners: Doubles, keeps_returns: bool) -> None:
-        mapped = mapped_gaps(self._map, self._rule, *map(tuple, corners.tolist()))
-        gaps = mapped.gaps.reshape(-1, mapped.columns)
-        grid = occupancy.build_occupancy(mapped.x, mapped.y, self._rule, gaps)
-        if keeps_returns:
-            row, column = round((self.grid.y - grid.y) / CELL), round((self.grid.x - grid.x) / CELL)
-            rows, columns = self.grid.gaps.shape
-            grid.returns[row : row + rows, column : column + columns] = self.grid.returns
-            occupancy.inflate_returns(grid, grid.x, grid.y, CELL * sum(gaps.shape))
+    def _allocate(self, corners: Doubles) -> None:
+        grid = self._plan.build_grid(self._rule, corners, self._explores)
+        if self._covered is not None:
+            occupancy.copy_returns(grid, self.grid)
         self.grid: occupancy.Occupancy = grid
-        self._field = build_field(grid.x, grid.y, CELL, mapped.columns, grid.costs.ravel())
+        self._field = build_field(grid.x, grid.y, CELL, grid.gaps.shape[1], grid.costs.ravel())
         self.routes = route_map_of(self._field, self._goal)

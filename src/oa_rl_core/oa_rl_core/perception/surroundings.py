@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.geometry import Frame, ahead, rough_bearing, to_local, to_world
+from oa_rl_core.geometry import Frame, rough_bearing, to_local, to_world
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.laser import is_valid_reading
 from oa_rl_core.perception.mounting import is_inside
@@ -81,12 +81,19 @@ class Body(NamedTuple):
     outline: Doubles
     reach: float
     laser_x: float
+    laser_y: float
     cell: float  # Of the grid of seen space, in metres.
 
 
 def build_body(robot: Robot) -> Body:
     cell = max(0.04, (robot.reach + _LOOKED_BEYOND_REACH) / (_SIDE / 2 - 4))
-    return Body(np.array(robot.outline), robot.reach, robot.laser.x, cell)
+    return Body(np.array(robot.outline), robot.reach, robot.laser.x, 0.0, cell)
+
+
+@compiled
+def laser_frame(body: Body, robot: Frame) -> Frame:
+    x, y = to_world(robot, body.laser_x, body.laser_y)
+    return Frame(x, y, robot.cos, robot.sin)
 
 
 class Surroundings(NamedTuple):
@@ -125,7 +132,7 @@ def reset_surroundings(around: Surroundings, body: Body, robot: Frame) -> None:
 def _mark_seen(around: Surroundings, body: Body, view: LaserView, robot: Frame) -> None:
     row = round(robot.y / body.cell)
     column = round(robot.x / body.cell)
-    laser = ahead(robot, body.laser_x)
+    laser = laser_frame(body, robot)
     # The rows and columns that fall off one side come back on the other, where they are unseen.
     for moved in range(min(abs(row - around.centre[0]), _SIDE)):
         around.seen[(min(row, around.centre[0]) + moved + _SIDE // 2) % _SIDE, :] = False
@@ -186,7 +193,7 @@ def _sees_all_round(view: LaserView) -> bool:
 
 @compiled
 def take_in_scan(around: Surroundings, body: Body, view: LaserView, robot: Frame) -> None:
-    laser = ahead(robot, body.laser_x)
+    laser = laser_frame(body, robot)
     if _sees_all_round(view):
         around.seen[:] = True
     else:
@@ -199,9 +206,8 @@ def take_in_scan(around: Surroundings, body: Body, view: LaserView, robot: Frame
             continue
         reading = _smoothed(view, beam, reading)
         x, y = reading * view.directions[beam, 0], reading * view.directions[beam, 1]
-        if reading < body.reach + abs(body.laser_x) and is_inside(
-            body.outline, x + body.laser_x, y
-        ):
+        is_near = reading < body.reach + abs(body.laser_x) + abs(body.laser_y)
+        if is_near and is_inside(body.outline, x + body.laser_x, y + body.laser_y):
             touching += x >= 0  # Behind the laser, what is inside the outline is the robot itself.
         elif (x - last_x) ** 2 + (y - last_y) ** 2 > (0.01 + 0.02 * reading) ** 2:
             around.returns[count, 0], around.returns[count, 1] = to_world(laser, x, y)

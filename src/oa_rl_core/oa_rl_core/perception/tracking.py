@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from oa_rl_core.arrays import Doubles, Integers, Singles
-from oa_rl_core.geometry import Frame, rough_bearing, to_local, to_world
+from oa_rl_core.geometry import Frame, Pose, frame_at, rough_bearing, to_local, to_world
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.surroundings import LaserView, beam_toward, reading_of
 
 TRACKED_RANGE = 7.0  # Metres.
 X, Y, RADIUS, VX, VY, SIGHTINGS, EVIDENCE, UNSEEN_FOR = range(8)  # The columns of a track.
 _TRACKS, _SCANS = range(2)  # The two counts.
-_MOST_TRACKS = 16
+_MOST_TRACKS = 24
 _BINS = 240  # All round. Any laser is thinned to these, so that all behave alike.
 _KEPT_SCANS = 4  # The newest is compared with the oldest.
 _SAME_PLACE, _INTRUSION = 0.04, 0.1  # Metres.
@@ -28,7 +28,7 @@ _SLOWEST, _FASTEST = 0.2, 3.0  # Metres a second.
 # Returns in space that was free, of which one scan gives at most so many. A corner that was
 # between two beams gives them for one scan only.
 _ENOUGH_EVIDENCE, _EVIDENCE_IN_A_SCAN = 5, 3
-_LONGEST_UNSEEN = 0.65  # Seconds.
+_LONGEST_MISSED, _LONGEST_UNSEEN = 0.25, 1.6  # Seconds.
 # The columns of a bin's return, and the kinds that it may be of.
 _KIND = 2
 _NONE, _STILL, _NEW, _INTRUDING, _CLAIMED = range(5)
@@ -71,6 +71,22 @@ def is_moving(track: Doubles) -> bool:
     return bool(
         track[EVIDENCE] >= _ENOUGH_EVIDENCE and track[VX] ** 2 + track[VY] ** 2 > _SLOWEST**2
     )
+
+
+@compiled
+def _list_moving(tracker: Tracker, frame: Pose, discs: Doubles) -> int:
+    count = 0
+    for track in tracker.tracks[: track_count(tracker)]:
+        if is_moving(track):
+            discs[count, X], discs[count, Y] = to_world(frame_at(frame), track[X], track[Y])
+            discs[count, RADIUS], count = track[RADIUS], count + 1
+    return count
+
+
+def moving_discs(tracker: Tracker, frame: Pose) -> Doubles:
+    """Rows of x, y and radius, in coordinates in which the poses' frame is at `frame`."""
+    discs = np.empty((_MOST_TRACKS, 3))
+    return discs[: _list_moving(tracker, frame, discs)]
 
 
 @compiled
@@ -174,11 +190,19 @@ def _follow(tracker: Tracker, scan: int, laser: Frame, track: Doubles, seconds: 
     slack = min(0.1 + elapsed * (2.4 if sightings == 1 else 1.5), 0.5)
     guess, trust = (x, y, track[RADIUS]), min(0.1 * sightings, 1.0)
     fit_x, fit_y, radius, evidence = _fit_disc(tracker, laser, guess, slack, trust)
+    if evidence < 0 and track[EVIDENCE] >= _ENOUGH_EVIDENCE:
+        # It may have turned back, and then its new returns lie about its last place.
+        guess = x - track[VX] * seconds, y - track[VY] * seconds, track[RADIUS]
+        fit_x, fit_y, radius, evidence = _fit_disc(tracker, laser, guess, slack, trust)
+        sightings = 1 if evidence >= 0 else sightings
     if evidence < 0:
         track[X], track[Y], track[UNSEEN_FOR] = x, y, elapsed
         distance, one, other = _look_up(tracker, scan, x, y)
         is_gone = one > distance and other > distance
-        return bool(sightings > 2 and elapsed < _LONGEST_UNSEEN and not is_gone)
+        # If its near side should be in view, it has stopped or turned.
+        is_in_view = min(one, other) > distance - track[RADIUS] - _SAME_THING
+        patience = _LONGEST_MISSED if is_in_view else min(_LONGEST_UNSEEN, 0.25 * sightings)
+        return bool(track[EVIDENCE] >= _ENOUGH_EVIDENCE and elapsed < patience and not is_gone)
     # A larger radius puts the centre farther off, which is no motion.
     grown = (radius - track[RADIUS]) / max(math.hypot(x - laser.x, y - laser.y), 1e-9)
     gain = max(1 / sightings, 0.5) / elapsed

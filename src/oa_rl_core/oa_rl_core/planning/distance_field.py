@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Integers, Singles
-from oa_rl_core.jit import compiled
+from oa_rl_core.jit import compiled, compiled_for_threads
 
 # A search may use the first 8 moves, or all 16, which keeps its lengths within 3% of the truth.
 MOVES = (
@@ -146,7 +146,7 @@ def compute_distances(field: DistanceField, x: float, y: float, farthest: float)
     _spread(field, size, 8, EVERYWHERE, farthest)
 
 
-@compiled
+@compiled_for_threads
 def search(field: DistanceField, goal: tuple[float, float], target: Target) -> bool:
     """Search from the goal with 16 moves: EVERYWHERE, or by A* only as far as a target.
 

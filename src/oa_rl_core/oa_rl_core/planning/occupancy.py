@@ -7,7 +7,7 @@ import numpy as np
 
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.geometry import Frame, to_local, to_world
-from oa_rl_core.jit import compiled
+from oa_rl_core.jit import compiled, compiled_for_threads
 from oa_rl_core.perception.surroundings import LaserView, beam_at, reading_of
 from oa_rl_core.planning.route import CELL, CostRule, cost_of
 
@@ -72,7 +72,7 @@ def penalise(grid: Occupancy, x: float, y: float, radius: float, cost: float) ->
             _set_gap(grid, row, column, grid.gaps[row, column])
 
 
-@compiled
+@compiled_for_threads
 def _reset_cells(grid: Occupancy, window: tuple[int, int, int, int]) -> None:
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
@@ -90,7 +90,7 @@ def _inflate(grid: Occupancy, x: float, y: float) -> None:
 
 
 @compiled
-def inflate_returns(grid: Occupancy, x: float, y: float, radius: float) -> None:
+def _inflate_returns(grid: Occupancy, x: float, y: float, radius: float) -> None:
     """Lower the gaps around each return that is near a point."""
     window = _window(grid, x, y, radius)
     for row in range(window[0], window[1]):
@@ -100,24 +100,42 @@ def inflate_returns(grid: Occupancy, x: float, y: float, radius: float) -> None:
 
 
 @compiled
-def add_returns(grid: Occupancy, view: LaserView, laser: Frame) -> int:
-    """Return how many cells became occupied."""
-    rows, columns = grid.gaps.shape
-    added = 0
+def _add_return(grid: Occupancy, x: float, y: float) -> None:
+    row, column = round((y - grid.y) / CELL), round((x - grid.x) / CELL)
+    is_inside = 0 <= row < grid.gaps.shape[0] and 0 <= column < grid.gaps.shape[1]
+    if is_inside and grid.mapped_gaps[row, column] > _ON_THE_MAP:
+        known = grid.returns[row, column]
+        if math.isnan(known[0]):
+            known[0], known[1] = x, y
+            _inflate(grid, x, y)
+
+
+@compiled_for_threads
+def copy_returns(grid: Occupancy, other: Occupancy) -> None:
+    for row in other.returns:
+        for point in row:
+            if not math.isnan(point[0]):
+                _add_return(grid, point[0], point[1])
+
+
+@compiled
+def _is_on_one_of(discs: Doubles, x: float, y: float) -> bool:
+    for disc in discs:  # noqa: SIM110  Numba has no generator expressions.
+        if (x - disc[0]) ** 2 + (y - disc[1]) ** 2 < (disc[2] + _POSITION_ERROR) ** 2:
+            return True
+    return False
+
+
+@compiled_for_threads
+def add_returns(grid: Occupancy, view: LaserView, laser: Frame, moving: Doubles) -> None:
+    """Add all but those from the moving discs, which are rows of x, y and radius."""
     for beam in range(len(view.ranges)):
         reading = reading_of(view, beam)
-        if not reading <= MAPPING_RANGE:
-            continue
-        cos, sin = view.directions[beam, 0], view.directions[beam, 1]
-        x, y = to_world(laser, reading * cos, reading * sin)
-        row, column = round((y - grid.y) / CELL), round((x - grid.x) / CELL)
-        is_inside = 0 <= row < rows and 0 <= column < columns
-        if is_inside and grid.mapped_gaps[row, column] > _ON_THE_MAP:
-            known = grid.returns[row, column]
-            if math.isnan(known[0]):
-                known[0], known[1], added = x, y, added + 1
-                _inflate(grid, x, y)
-    return added
+        if reading <= MAPPING_RANGE:
+            cos, sin = view.directions[beam, 0], view.directions[beam, 1]
+            x, y = to_world(laser, reading * cos, reading * sin)
+            if not _is_on_one_of(moving, x, y):
+                _add_return(grid, x, y)
 
 
 @compiled
@@ -139,15 +157,17 @@ def _is_seen_through(view: LaserView, x: float, y: float) -> bool:
     return passing > 1.5 * aside
 
 
-@compiled
-def clear_returns(grid: Occupancy, view: LaserView, laser: Frame) -> int:
-    """Drop what has moved away, and return how many cells became free."""
+@compiled_for_threads
+def clear_returns(grid: Occupancy, view: LaserView, laser: Frame, moving: Doubles) -> int:
+    """Drop what has moved away or is moving, and return how many cells became free."""
     window, cleared = _window(grid, laser.x, laser.y, min(view.range_max, MAPPING_RANGE)), 0
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
             x, y = grid.returns[row, column, 0], grid.returns[row, column, 1]
-            if not math.isnan(x) and _is_seen_through(view, *to_local(laser, x, y)):
+            if math.isnan(x):
+                continue
+            if _is_on_one_of(moving, x, y) or _is_seen_through(view, *to_local(laser, x, y)):
                 grid.returns[row, column, 0], cleared = math.nan, cleared + 1
                 _reset_cells(grid, _window(grid, x, y, grid.rule.horizon))
-                inflate_returns(grid, x, y, 2 * grid.rule.horizon + CELL)
+                _inflate_returns(grid, x, y, 2 * grid.rule.horizon + CELL)
     return cleared

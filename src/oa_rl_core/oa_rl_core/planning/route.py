@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.robot import Robot
+from oa_rl_core.geometry import SAME_FRAME, Frame, to_local, to_world
 from oa_rl_core.jit import compiled
 from oa_rl_core.planning.distance_field import AT_GOAL, MOVES, DistanceField
 
@@ -54,10 +55,13 @@ class RouteMap(NamedTuple):
     moves: NDArray[np.int8]  # The move by which the search reached each cell.
     goal_x: float
     goal_y: float
+    poses: Frame  # On this grid, the frame in which `follow_route` takes and gives places.
 
 
 def route_map_of(field: DistanceField, goal: tuple[float, float]) -> RouteMap:
-    return RouteMap(field.x, field.y, field.columns, field.distances, field.moves, *goal)
+    return RouteMap(
+        field.x, field.y, field.columns, field.distances, field.moves, *goal, SAME_FRAME
+    )
 
 
 @compiled
@@ -102,6 +106,7 @@ def follow_route(
 
     Return the route's length, measured no farther than `most`; infinite if there is no route.
     """
+    x, y = to_world(routes.poses, x, y)
     index = entry_cell(routes, x, y)
     if index < 0:
         return math.inf
@@ -113,7 +118,8 @@ def follow_route(
         step = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
         while filled < len(lookaheads) and (has_ended or lookaheads[filled] < length + step):
             share = min(1.0, (lookaheads[filled] - length) / max(step, 1e-9))
-            points[filled, 0], points[filled, 1] = x + share * (to_x - x), y + share * (to_y - y)
+            point = to_local(routes.poses, x + share * (to_x - x), y + share * (to_y - y))
+            points[filled, 0], points[filled, 1] = point
             filled += 1
         x, y, length = to_x, to_y, length + step
     return min(length, most)

@@ -22,6 +22,7 @@ GROUP, WAYPOINT, TO_X, TO_Y, PACE, VX, VY, LAST_X, LAST_Y, FREE, HELD_UP = range
 WALL_GAP = 0.02  # Metres that they keep from walls.
 _ROOM_AT_THE_START = 1.2  # Metres that they leave around the robot.
 _TRIES = 12
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _SHORTEST_STEP = 0.002  # Metres. It bounds the work on a path that grazes something.
 _OWN_EPISODES = 2**31  # Added to the episode, so that they share no random numbers with the robot.
 
@@ -106,6 +107,12 @@ def choose_waypoint(plan: CrowdPlan, scene: Scene, crowd: Crowd, index: int) -> 
 
 
 @compiled
+def member_radius(least: float, most: float, member: int) -> float:
+    """The same in each episode, since Gazebo cannot resize a model. They spread over the range."""
+    return least + (most - least) * ((0.5 + member * _GOLDEN_RATIO) % 1)
+
+
+@compiled
 def _has_room(crowd: Crowd, x: float, y: float, radius: float, is_person: bool) -> bool:
     for other in crowd.circles[: crowd_size(crowd) if is_person else 0]:
         if math.hypot(other[0] - x, other[1] - y) < radius + other[2]:
@@ -131,7 +138,10 @@ def place_crowd(
         spread = int(group[COUNT + 1] - group[COUNT]) + 1
         count = int(group[COUNT]) + below(crowd.streams, Stream.WORLD, spread)
         for member in range(count if places else 0):
-            radius, index = _sample(crowd, group, RADIUS), crowd_size(crowd)
+            radius, index = (
+                member_radius(group[RADIUS], group[RADIUS + 1], member),
+                crowd_size(crowd),
+            )
             sampled = below(crowd.streams, Stream.WORLD, places)
             for tried in range(places):
                 place = member * places // count if group[HAS_WAYPOINTS] else sampled

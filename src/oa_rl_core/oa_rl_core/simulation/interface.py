@@ -8,12 +8,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from pydantic import Field
 
-from oa_rl_core.arrays import Pixels, Singles
+from oa_rl_core.arrays import Doubles, Pixels, Singles
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, Velocity
 
 NO_IMAGE = np.zeros((0, 0, 3), np.uint8)
+NOBODY = np.zeros((0, 3))
 
 
 class Readings(NamedTuple):
@@ -24,6 +25,7 @@ class Readings(NamedTuple):
     ranges: Singles  # Right to left, as in a LaserScan.
     image: Pixels  # RGB. It is empty in the navigate task.
     velocity: Velocity = (0.0, 0.0)
+    moving: Doubles = NOBODY  # The x, y and radius of each moving obstacle.
 
 
 class Episode(NamedTuple):

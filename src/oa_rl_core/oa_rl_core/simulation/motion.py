@@ -22,6 +22,7 @@ from oa_rl_core.simulation.scene import (
 )
 
 CONTACT_GAP = 1e-4  # Metres. Anything nearer is touching.
+_ROUNDING = 1e-9
 _SIDES_OF_A_POINT = np.array([[0.0, 0.0, 1e-9, 0.0, 0.0, 1.0]])
 
 
@@ -47,6 +48,15 @@ def distance_to_outline(footprint: Footprint, x: float, y: float) -> float:
 
 
 @compiled
+def _beyond_the_sides(footprint: Footprint, x: float, y: float) -> float:
+    """No more than the distance to the outline, and far cheaper."""
+    beyond = -math.inf
+    for side in footprint.sides:
+        beyond = max(beyond, (x - side[0]) * side[4] + (y - side[1]) * side[5])
+    return beyond
+
+
+@compiled
 def _lies_beyond_a_side(footprint: Footprint, wall: Wall, gap: float) -> bool:
     for side in footprint.sides:
         a = (wall.ax - side[0]) * side[4] + (wall.ay - side[1]) * side[5]
@@ -62,7 +72,8 @@ def _gap_to_group(
 ) -> float:
     for index in circles_in(scene, group):
         x, y, radius, _ = circle_from(frame, scene, index)
-        if x * x + y * y < (gap + radius + footprint.reach) ** 2:
+        is_near = x * x + y * y < (gap + radius + footprint.reach) ** 2
+        if is_near and _beyond_the_sides(footprint, x, y) < gap + radius + _ROUNDING:
             gap = min(gap, distance_to_outline(footprint, x, y) - radius)
     for index in walls_in(scene, group):
         ax, ay, bx, by, _ = wall = wall_from(frame, scene, index)

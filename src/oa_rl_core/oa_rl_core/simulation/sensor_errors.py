@@ -1,4 +1,4 @@
-"""What goes wrong with a real robot's readings, apart from a laser's noise."""
+"""What goes wrong with a real robot's readings."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,8 @@ from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled
-from oa_rl_core.streams import Stream, Streams, normal, uniform
+from oa_rl_core.simulation.laser import Beams
+from oa_rl_core.streams import Stream, Streams, normal, rough_normal, uniform
 
 _CORRECTED_WITHIN = 5.0  # Metres of travel, after which localisation has undone most of a drift.
 
@@ -34,6 +35,14 @@ def build_sensor_errors(task: TaskConfig) -> SensorErrors:
 def has_new_scan(errors: SensorErrors, step: int) -> bool:
     now, before = step * errors.scans_per_step, (step - 1) * errors.scans_per_step
     return math.floor(now + 1e-9) > math.floor(before + 1e-9)
+
+
+@compiled
+def add_rough_noise(beams: Beams, ranges: Singles, streams: Streams) -> None:
+    """For training, where exactly normal noise would take a tenth of each step."""
+    for beam in range(len(ranges)):
+        noisy = ranges[beam] + beams.noise * rough_normal(streams, Stream.NOISE)
+        ranges[beam] = max(noisy, beams.range_min)
 
 
 @compiled

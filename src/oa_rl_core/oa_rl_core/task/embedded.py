@@ -8,12 +8,14 @@ from oa_rl_core.geometry import Frame, Pose, frame_at
 from oa_rl_core.simulation.camera import build_camera_model, paint, render_goal
 from oa_rl_core.simulation.interface import NO_IMAGE, Episode, Pacer, Readings, check_velocity
 from oa_rl_core.simulation.laser import add_noise, build_beams, scan
+from oa_rl_core.task.moving_obstacles import MovingObstacles
 from oa_rl_core.task.physics import EpisodeSetup, advance
 
 
 class EmbeddedSimulator:
     def __init__(self, task: TaskConfig, speed: float = 0.0, seed: int = 0) -> None:
         self._setup = EpisodeSetup(task, seed)
+        self._moving = MovingObstacles(task, self._setup)
         self._period = task.period
         self._pacer = Pacer(speed)
         self._beams = build_beams(task.robot.laser)
@@ -25,13 +27,16 @@ class EmbeddedSimulator:
         self._pose = Pose(*map(float, pose))
         self._bumped = False
         self._setup.begin_episode(episode)
+        self._moving.place(self._pose)
         return self._read()
 
     def step(self, speed: float, turn_rate: float) -> Readings:
         check_velocity(speed, turn_rate)
+        self._moving.move(before := self._pose)
         if not self._bumped:
             setup, command = self._setup, (float(speed), float(turn_rate))
             self._pose, self._bumped = advance(setup.physics, setup.robot, self._pose, command)
+            self._bumped |= self._moving.touched(before, self._pose)
         return self._read()
 
     def switch_off_gate_rule(self) -> None:
@@ -45,8 +50,10 @@ class EmbeddedSimulator:
         frame = frame_at(self._pose)
         ranges = np.full(len(self._beams.bins), np.inf, np.float32)
         scan(self._setup.robot.scene, self._beams, frame, ranges)
+        self._moving.add_to_scan(self._beams, self._pose, ranges)
         add_noise(self._beams, ranges, self._setup.sampler.streams)
-        return Readings(self._pose, self._bumped, ranges, self._image(frame), self._setup.velocity)
+        image, velocity = self._image(frame), self._setup.velocity
+        return Readings(self._pose, self._bumped, ranges, image, velocity, self._moving.discs)
 
     def _image(self, frame: Frame) -> Pixels:
         if not self._camera:

@@ -110,7 +110,7 @@ class EpisodeSetup:
     def __init__(self, task: TaskConfig, seed: int, ticks: int | None = None) -> None:
         self.physics, self.sampler = build_physics(task, ticks), build_sampler(task, seed)
         self.robot, self._seed = build_robot_state(task, self.physics), seed
-        self.start = sample_episode(self.sampler, 0, UNTIL_IT_FITS)
+        self.episode, self.start = 0, sample_episode(self.sampler, 0, UNTIL_IT_FITS)
         place_obstacles(self.robot.scene, self.sampler)
 
     @property
@@ -127,6 +127,7 @@ class EpisodeSetup:
         """Return the start. Without an episode, the world stays as it is."""
         if episode:
             self.use_seed(episode.seed)
+            self.episode = episode.number
             self.start = sample_episode(self.sampler, episode.number, UNTIL_IT_FITS)
         reset_robot(self.physics, self.robot, self.sampler)
         return self.start

@@ -7,7 +7,7 @@ import numpy as np
 
 from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.outlines import edges
-from oa_rl_core.config.world import MovingObstacles, World
+from oa_rl_core.config.world import MovingGroup, World
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.simulation.crowd import GROUP_COLUMNS, WALL_GAP, CrowdPlan, free_share
 from oa_rl_core.worlds import clearance_grid as grids
@@ -17,7 +17,7 @@ _CELL, _MOST_CELLS = 0.3, 100_000
 _OPEN_GROUND = 2.0  # Metres around the starts and the goal, in a world that has nothing else.
 
 
-def _area(world: World, group: MovingObstacles) -> Doubles:
+def _area(world: World, group: MovingGroup) -> Doubles:
     if corners := group.area or world.area:
         return np.sort(np.array(corners), axis=0)
     is_bare = not (world.obstacles or world.map)
@@ -34,7 +34,7 @@ def _free_places(world: World, area: Doubles, radius: float) -> Doubles:
     return np.random.default_rng(0).permutation(places)[:_PLACES]
 
 
-def _checked_waypoints(world: World, group: MovingObstacles) -> Doubles:
+def _checked_waypoints(world: World, group: MovingGroup) -> Doubles:
     scene, radius = grids.obstacle_scene(world), group.radius[1]
     for start, end in edges(group.waypoints):
         if not grids.gap_at(world, *start, 1.0) or free_share(scene, start, end, radius) < 1:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.world import Box, Cylinder, MovingObstacles, World
+from oa_rl_core.config.world import Box, Cylinder, MovingGroup, World
 
 Shapes = list[Box | Cylinder]
 Random = np.random.Generator
@@ -133,15 +133,15 @@ def square(rng: Random, scale: float) -> Shapes:
     return _outer_walls(width, depth) + _furnish(width, depth, rng.uniform(0, 0.008), rng)
 
 
-def _moving(kind: str, rng: Random, top_speed: float) -> tuple[MovingObstacles, ...]:
+def _moving(kind: str, rng: Random, top_speed: float) -> tuple[MovingGroup, ...]:
     if kind == "offices":
-        return (MovingObstacles(count=(3, 12), radius=(0.18, 0.3), speed=(0.4, 1.6)),)
+        return (MovingGroup(count=(3, 12), radius=(0.18, 0.3), speed=(0.4, 1.6)),)
     if kind != "crowds":
         return ()
     # No robot could dodge what is both blind and far faster than itself.
     fastest, radius = min(max(1.05 * top_speed, 0.1), 2.5), rng.uniform(0.3, 0.58)
     speed = 0.2 * fastest + 0.03, fastest
-    return (MovingObstacles(kind="blind", count=(6, 20), radius=(radius, radius), speed=speed),)
+    return (MovingGroup(kind="blind", count=(6, 20), radius=(radius, radius), speed=speed),)
 
 
 GENERATORS: dict[str, Callable[[Random, float], Shapes]] = {

@@ -12,6 +12,7 @@ from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.settings import Point
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
+from oa_rl_core.geometry import Frame
 from oa_rl_core.jit import compiled
 from oa_rl_core.planning.distance_field import (
     AT_GOAL,
@@ -22,7 +23,7 @@ from oa_rl_core.planning.distance_field import (
     search,
 )
 from oa_rl_core.planning.occupancy import block_rim
-from oa_rl_core.planning.route import CELL, CostRule, RouteMap, cost_rule, fill_costs
+from oa_rl_core.planning.route import CELL, CostRule, RouteMap, cost_rule, fill_costs, route_map_of
 from oa_rl_core.simulation.crowd import CrowdPlan
 from oa_rl_core.simulation.scene import Scene
 from oa_rl_core.streams import Stream, Streams, below
@@ -81,7 +82,16 @@ def scene_of(pool: RoutePool, goal: int) -> Scene:
 def routes_of(pool: RoutePool, goal: int) -> RouteMap:
     first, end, grid = pool.spans[goal, 4, 0], pool.spans[goal, 4, 1], pool.grids[goal]
     distances, moves = pool.distances[first:end], pool.moves[first:end]
-    return RouteMap(grid[0], grid[1], int(grid[2]), distances, moves, grid[3], grid[4])
+    return RouteMap(
+        grid[0],
+        grid[1],
+        int(grid[2]),
+        distances,
+        moves,
+        grid[3],
+        grid[4],
+        Frame(0.0, 0.0, 1.0, 0.0),
+    )
 
 
 @compiled
@@ -201,7 +211,7 @@ def _goals_in(task: TaskConfig, world: World, rng: np.random.Generator) -> Itera
             if world.starts
             else centres[_training_starts(field, is_tight, np.flatnonzero(fits), rng)]
         )
-        routes = RouteMap(grid.x, grid.y, grid.columns, field.distances, field.moves, x, y)
+        routes = route_map_of(field, (x, y))
         yield _Goal(obstacle_scene(world), routes, starts, plan_crowd(world))
 
 
@@ -225,5 +235,5 @@ def build_route_pool(task: TaskConfig) -> RoutePool:
         ends = dict(zip(distinct, itertools.accumulate(map(len, distinct.values())), strict=True))
         arrays.append(np.concatenate(list(distinct.values())))
         spans.append([(ends[id(array)] - len(array), ends[id(array)]) for array in column])
-    grids = np.array([(*goal.routes[:3], *goal.routes[-2:]) for goal in goals], np.float64)
+    grids = np.array([(*goal.routes[:3], *goal.routes[-3:-1]) for goal in goals], np.float64)
     return RoutePool._make([*arrays, np.array(spans).transpose(1, 0, 2).copy(), grids])

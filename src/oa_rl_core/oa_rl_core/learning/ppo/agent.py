@@ -1,5 +1,6 @@
 """PPO in plain torch: play a batch of robots for a few steps, then learn from those steps."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -44,6 +45,15 @@ class Rollout(NamedTuple):
     log_probabilities: Tensor
     advantages: Tensor
     returns: Tensor
+
+
+def _mirrored(rollout: Rollout) -> Rollout:
+    """The same steps with left and right exchanged, which a symmetric robot could have taken."""
+    columns, signs = map(torch.from_numpy, LAYOUT.mirror())
+    return rollout._replace(
+        observations=rollout.observations[:, columns] * signs,
+        actions=rollout.actions * torch.tensor([1, -1]),
+    )
 
 
 class PpoAgent(BatchLearner):
@@ -140,7 +150,8 @@ class PpoAgent(BatchLearner):
             shard = Rollout._make(column.index_select(0, rows) for column in rollout)
             return torch.autograd.grad(self._loss(shard) / _SHARDS, parameters)
 
-        for _ in range(settings.epochs):
+        for epoch in range(settings.epochs):
+            rollout = _mirrored(rollout) if epoch and os.environ.get("MIRROR") else rollout
             order = torch.from_numpy(random.permutation(len(rollout.actions)))
             for batch in order.tensor_split(max(1, len(order) // settings.batch)):
                 shards = self._threads.map(gradients, batch.tensor_split(_SHARDS))

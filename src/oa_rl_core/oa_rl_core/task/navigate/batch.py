@@ -32,10 +32,11 @@ from oa_rl_core.simulation.drivetrain import (
     respond,
     ticks_in,
 )
-from oa_rl_core.simulation.laser import Beams, add_noise, build_beams, scan
+from oa_rl_core.simulation.laser import Beams, build_beams, scan
 from oa_rl_core.simulation.motion import Footprint, build_footprint, drive
 from oa_rl_core.simulation.sensor_errors import (
     SensorErrors,
+    add_rough_noise,
     build_sensor_errors,
     drop_beams,
     estimated_pose,
@@ -47,14 +48,17 @@ from oa_rl_core.task.navigate.pilot import (
     Pilot,
     PilotState,
     action_velocity,
+    aim,
     build_pilot,
     build_pilot_state,
+    keep_safe,
     look_along_route,
     observe,
     perceive,
+    record_command,
     reset_pilot,
-    steer,
 )
+from oa_rl_core.task.navigate.risks import present_risk
 from oa_rl_core.task.navigate.rules import (
     PERSONAL_SPACE,
     Weights,
@@ -178,7 +182,7 @@ def _sense(simulation: Simulation, robot: Robots, travelled: float, observation:
         scene = scene_of(simulation.pool, goal)
         for part in (crowd_scene(robot.crowd, scene), scene):
             scan(part, beams, frame_at(pose), robot.ranges)
-        add_noise(beams, robot.ranges, robot.streams)
+        add_rough_noise(beams, robot.ranges, robot.streams)
         drop_beams(simulation.errors, robot.ranges, robot.streams)
         angles, limits = (beams.angle_min, 1 / beams.per_radian), (beams.range_min, beams.range_max)
         view = LaserView(robot.ranges, beams.directions, angles[0], angles[1], limits[0], limits[1])
@@ -236,9 +240,9 @@ def _step(
     before = _pose(robot, TRUE)
     estimate = _pose(robot, ESTIMATED)
     target = state.route[1, 0], state.route[1, 1]
-    command = steer(
-        pilot, state, estimate, action_velocity(pilot, state, float(action[0]), float(action[1]))
-    )
+    wanted = action_velocity(pilot, state, float(action[0]), float(action[1]))
+    command = keep_safe(pilot, state, estimate, *aim(pilot, state, estimate, wanted))
+    record_command(state, command)
     scene, pose, bumped = scene_of(simulation.pool, goal), before, False
     plan, speed = crowd_plan_of(simulation.pool, goal), robot.drivetrain.velocity[0]
     move_crowd(plan, scene, robot.crowd, simulation.footprint, before, speed, PERIOD)
@@ -265,7 +269,7 @@ def _step(
     outcome = navigation_outcome(bumped or not crowd_gap, is_there, is_late)
     to_x, to_y = target[0] - estimate.x, target[1] - estimate.y
     progress = math.hypot(to_x, to_y) - math.hypot(to_x - dx, to_y - dy)
-    gaps = gap, crowd_gap
+    gaps = gap, crowd_gap, present_risk(pilot.trials, robot.crowd, pose, velocity[0], PERIOD)
     return outcome, step_reward(simulation.weights, pilot, state, outcome, progress, gaps)
 
 

@@ -21,7 +21,8 @@ from oa_rl_core.simulation.sensor_errors import (
 )
 from oa_rl_core.streams import seed_streams, seek_episode
 from oa_rl_core.task.controller import Command, Step
-from oa_rl_core.task.navigate.rules import navigation_outcome, step_limit
+from oa_rl_core.task.navigate.encounters import Encounters
+from oa_rl_core.task.navigate.rules import has_arrived, navigation_outcome, step_limit
 from oa_rl_core.task.physics import EpisodeSetup
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.route_pool import corners_around, mapped_gaps
@@ -53,12 +54,16 @@ def shortest_path(task: TaskConfig, world: World, start: Pose, goal: tuple[float
 
 
 class NavigationEnvironment:
-    """One world on one simulator. `shortest` is the present episode's shortest path."""
+    """One world on one simulator.
+
+    `shortest` is the episode's shortest path, and `moving` has the moving obstacles' true places.
+    """
 
     def __init__(self, task: TaskConfig, simulator: Simulator) -> None:
         self._task, self._simulator = task, simulator
         self._setup, self._errors = EpisodeSetup(task, 0), build_sensor_errors(task)
         self._streams, self._drift = seed_streams(0), np.zeros(3)
+        self.encounters = Encounters(task.robot)
         simulator.switch_off_gate_rule()  # The navigator applies the rule itself, as a limit.
 
     def start_of(self, episode: Episode) -> Pose:
@@ -73,19 +78,22 @@ class NavigationEnvironment:
         self._step_limit, self._steps = step_limit(self.shortest, task.speed_limit), 0
         seek_episode(self._streams, seed_streams(_ERRORS_SEED + episode.seed), episode.number)
         self._drift[:], self._pose = 0, start
-        return Step(self._sense(self._simulator.reset(start, episode)), self._pose)
+        self.encounters.begin(true := self._simulator.reset(start, episode))
+        return Step(self._sense(true), self._pose)
 
     def advance(self, command: Command) -> Step:
         self._steps += 1
         true = self._simulator.step(command.speed, command.turn_rate)
+        self.encounters.follow(true)
         return Step(self._sense(true), true.pose, 0.0, self.outcome(true), command)
 
     def outcome(self, true: Readings) -> Outcome:
-        is_near = math.dist(true.pose[:2], self._goal) <= self._task.navigation.goal_tolerance
-        is_late = self._steps >= self._step_limit
-        return Outcome(navigation_outcome(true.bumped, is_near, true.velocity, is_late))
+        limits = self._task.navigation.goal_tolerance, self._task.world.goal.within or 0.0
+        is_there = has_arrived(math.dist(true.pose[:2], self._goal), true.velocity, *limits)
+        return Outcome(navigation_outcome(true.bumped, is_there, self._steps >= self._step_limit))
 
     def _sense(self, true: Readings) -> NavigationReadings:
+        self.moving = true.moving
         travelled, self._pose = math.dist(true.pose[:2], self._pose[:2]), true.pose
         estimate = estimated_pose(self._errors, self._drift, true.pose, travelled, self._streams)
         if has_new_scan(self._errors, self._steps):

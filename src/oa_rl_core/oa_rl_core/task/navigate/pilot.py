@@ -1,7 +1,7 @@
 """What runs on board at each step, in training and on a robot alike.
 
-`observe` builds the observation from what the robot has seen. `steer` turns the velocity that a
-controller wants into a command that is safe.
+`observe` builds the observation from what the robot has seen. `aim` and `keep_safe` turn the velocity
+that a controller wants into a command that is safe.
 """
 
 import math
@@ -13,7 +13,7 @@ import shapely
 from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.navigation import LAYOUT, LOOKAHEADS, PERIOD, SECTORS
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.geometry import Pose, Velocity, ahead, frame_at, rough_bearing, to_local
+from oa_rl_core.geometry import Pose, Velocity, frame_at, rough_bearing, to_local
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.surroundings import (
     MOST_REMEMBERED,
@@ -24,6 +24,7 @@ from oa_rl_core.perception.surroundings import (
     Surroundings,
     build_body,
     empty_surroundings,
+    laser_frame,
     reset_surroundings,
     take_in_scan,
 )
@@ -156,7 +157,7 @@ def perceive(pilot: Pilot, state: PilotState, view: LaserView, pose: Pose, now: 
     """Take in a new scan, which was taken at that pose and time."""
     frame = frame_at(pose)
     take_in_scan(state.around, pilot.body, view, frame)
-    track_scan(state.tracker, view, ahead(frame, pilot.body.laser_x), now)
+    track_scan(state.tracker, view, laser_frame(pilot.body, frame), now)
 
 
 @compiled
@@ -212,20 +213,12 @@ def record_command(state: PilotState, command: Velocity) -> None:
 
 
 @compiled
-def steer(pilot: Pilot, state: PilotState, pose: Pose, wanted: Velocity) -> Velocity:
-    """Keep to the limits and to what it can see, brake for the goal, get unstuck, and apply the
-    gate's rule.
-    """
-    left = state.route_length[0]
-    if left <= STOPPING_SHARE * pilot.tolerance:
-        wanted = 0.0, 0.0
-    elif is_recovering(state.recovery, pilot.body, pose, state.speed_limit[0]):
-        toward = state.route[1, 0], state.route[1, 1]
-        wanted = escape(pilot.limiter, pilot.body, state.around, pose, toward)
+def keep_safe(
+    pilot: Pilot, state: PilotState, pose: Pose, wanted: Velocity, top: float
+) -> Velocity:
+    """Keep to the limits, to `top` m/s and to what it can see, and apply the gate's rule."""
     in_sight = _SURE_SHARE * min(pilot.laser_range, SIGHT) + pilot.body.laser_x - pilot.body.reach
-    top = min(state.speed_limit[0], speed_to_stop_within(pilot.limiter, max(in_sight, 0.0)))
-    if left < HORIZON:
-        top = min(top, speed_to_stop_within(pilot.limiter, left))
+    top = min(top, state.speed_limit[0], speed_to_stop_within(pilot.limiter, max(in_sight, 0.0)))
     wanted = (
         min(max(wanted[0], -min(top, _FASTEST_REVERSE)), top),
         min(max(wanted[1], -pilot.max_turn_rate), pilot.max_turn_rate),
@@ -245,8 +238,19 @@ def steer(pilot: Pilot, state: PilotState, pose: Pose, wanted: Velocity) -> Velo
     )
     lost = abs(wanted[0] - command[0]) / state.speed_limit[0]
     state.slowed[0] = min(1.0, lost + abs(wanted[1] - command[1]) / pilot.max_turn_rate)
-    record_command(state, command)
     return command
+
+
+@compiled
+def aim(pilot: Pilot, state: PilotState, pose: Pose, wanted: Velocity) -> tuple[Velocity, float]:
+    """Get unstuck, and brake for the goal. Return the velocity to try, and its top speed."""
+    left = state.route_length[0]
+    if left <= STOPPING_SHARE * pilot.tolerance:
+        wanted = 0.0, 0.0
+    elif is_recovering(state.recovery, pilot.body, pose, state.speed_limit[0]):
+        toward = state.route[1, 0], state.route[1, 1]
+        wanted = escape(pilot.limiter, pilot.body, state.around, pose, toward)
+    return wanted, speed_to_stop_within(pilot.limiter, left) if left < HORIZON else math.inf
 
 
 @compiled

@@ -8,9 +8,10 @@ import numpy as np
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.navigation import TRIAL_HEADINGS
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.geometry import Frame, to_local
+from oa_rl_core.geometry import Frame, Pose, to_local
 from oa_rl_core.jit import compiled
 from oa_rl_core.perception.tracking import RADIUS, VX, VY, Tracker, X, Y, is_moving, track_count
+from oa_rl_core.simulation.crowd import LAST_X, LAST_Y, Crowd, crowd_size
 
 _HORIZON = 3.5  # Seconds.
 _HALVED_AFTER = 1.5  # Seconds. A meeting that is so far off counts half.
@@ -73,3 +74,19 @@ def fill_risks(
             closing_x, closing_y = vx - limit * move[0], vy - limit * move[1]
             after = _risk(then_x, then_y, closing_x, closing_y, (lag, _HORIZON), reach)
             out[index] = max(out[index], min(1.5 * max(before, after), 1.0))
+
+
+@compiled
+def present_risk(trials: Trials, crowd: Crowd, pose: Pose, speed: float, seconds: float) -> float:
+    """The true risk of going straight on, by the crowd's last step. Only a reward may use it."""
+    own_x, own_y, risk = speed * math.cos(pose.heading), speed * math.sin(pose.heading), 0.0
+    for index in range(crowd_size(crowd)):
+        circle, walker = crowd.circles[index], crowd.walkers[index]
+        vx, vy = (circle[0] - walker[LAST_X]) / seconds, (circle[1] - walker[LAST_Y]) / seconds
+        x, y, reach = (
+            circle[0] - pose.x,
+            circle[1] - pose.y,
+            trials.radius + circle[2] + _COMFORTABLE_GAP,
+        )
+        risk = max(risk, _risk(x, y, vx - own_x, vy - own_y, (0.0, _HORIZON), reach))
+    return min(1.5 * risk, 1.0) ** 2

@@ -22,6 +22,7 @@ class Weights(NamedTuple):
     collision: float
     crowding: float
     intrusion: float
+    risk: float
     slowed: float
     jerk: float
 
@@ -54,7 +55,7 @@ def step_reward(
     state: PilotState,
     outcome: int,
     progress: float,
-    gaps: tuple[float, float],
+    gaps: tuple[float, float, float],
 ) -> float:
     """`progress` is the metres gained along the route, and `gaps` holds the least from the
     outline to anything seen, and to anything that moves.
@@ -65,6 +66,7 @@ def step_reward(
         + weights.progress * progress / (state.speed_limit[0] * PERIOD)
         + weights.crowding * max(0.0, 1 - gaps[0] / _CROWDED_WITHIN)
         + weights.intrusion * max(0.0, 1 - gaps[1] / PERSONAL_SPACE) ** 2
+        + weights.risk * gaps[2]
         + weights.slowed * state.slowed[0]
         + weights.jerk * jerk
         + weights.goal * (outcome == Outcome.GOAL.value)
