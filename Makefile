@@ -6,24 +6,31 @@ HAS_BINARIES := $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m))
 # The wheels must never shadow a ROS 2 that has been sourced.
 ROS_WHEELS := $(if $(HAS_BINARIES),$(if $(ROS_DISTRO),,ros))
 HAS_GAZEBO := $(and $(HAS_BINARIES),$(CONDA))
+# Message packages that the wheels lack are built for the tests, given g++ and Python's headers.
+HAS_MESSAGES := $(and $(ROS_WHEELS),$(shell command -v g++),$(wildcard $(shell \
+	$(or $(wildcard .venv/bin/python),$(PYTHON)) -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h))
 
 PIP := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 IN_GAZEBO := "$(CONDA)" run $(if $(filter %/conda,$(CONDA)),--no-capture-output) --prefix ./.gazebo
 comma := ,
 
+# Only the tests, and the processes that they start, find the built messages.
+WITH_MESSAGES := $(if $(HAS_MESSAGES),PYTHONPATH="$(CURDIR)/.messages$${PYTHONPATH:+:$$PYTHONPATH}" \
+	LD_LIBRARY_PATH="$(CURDIR)/.messages/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}")
 # --require turns a skip into a failure: what has been installed must be tested.
-TEST := .venv/bin/python -m pytest --require=colcon $(if $(HAS_BINARIES),--require=ros)
-TEST_IN_GAZEBO := $(IN_GAZEBO) python -m pytest --require=ros --require=gazebo
+PYTEST := -m pytest $(if $(HAS_BINARIES),--require=ros) $(if $(HAS_MESSAGES),--require=messages)
+TEST := $(WITH_MESSAGES) .venv/bin/python $(PYTEST) --require=colcon
+TEST_IN_GAZEBO := $(WITH_MESSAGES) $(IN_GAZEBO) python $(PYTEST) --require=gazebo
 # In the files' order, the slow tests come first and the workers end together.
 SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope --no-loadscope-reorder
 
-.PHONY: train test lint gazebo bench descriptions
+.PHONY: train test lint gazebo messages bench descriptions
 
 train: .venv/.base
 	.venv/bin/oa-rl train --actions 6 --transfer pt_pr
 
 # Tests of deadlines come last, with the machine to themselves.
-test: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
+test: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
 	$(TEST) $(SIDE_BY_SIDE) -m "not realtime $(if $(HAS_GAZEBO),and not gazebo)"
 	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO) $(SIDE_BY_SIDE) -m "gazebo and not realtime")
 	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO),$(TEST)) -m realtime
@@ -35,6 +42,12 @@ lint: .venv/.lint
 	.venv/bin/lint-imports
 
 gazebo: .gazebo/.ready
+
+# The script keeps what is up to date. One build serves both environments if their Pythons match.
+messages: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
+	$(if $(HAS_MESSAGES),,$(error The messages need x86-64 Linux, g++ and Python's headers, and no sourced ROS 2))
+	.venv/bin/python tests/messages/build.py .messages
+	$(if $(HAS_GAZEBO),.gazebo/bin/python tests/messages/build.py .messages)
 
 bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready)
 	for name in learning irsim_peer worlds commands study qlambda navigation; do \
@@ -51,7 +64,7 @@ descriptions: .venv/.base
 	touch $@
 
 .venv/.test: .venv/.base
-	$(PIP) --editable ".[test,colcon$(if $(ROS_WHEELS),$(comma)ros)]"
+	$(PIP) --editable ".[test,colcon$(if $(ROS_WHEELS),$(comma)ros$(comma)messages)]"
 	touch $@
 
 .venv/.bench: .venv/.test

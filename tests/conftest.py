@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -34,6 +35,12 @@ def has_gazebo():
         return False
 
 
+def has_messages():
+    definitions = Path(__file__).parent.glob("messages/*/*/*")
+    packages = {path.parts[-3] for path in definitions if path.suffix in (".msg", ".action")}
+    return all(importlib.util.find_spec(package) for package in packages)
+
+
 NEEDS = {
     "ros": (importlib.util.find_spec("rclpy"), "rclpy: source ROS 2, or run `make test` on x86-64"),
     "gazebo": (has_gazebo(), "Gazebo: put micromamba, mamba or conda on the PATH and `make test`"),
@@ -42,6 +49,10 @@ NEEDS = {
         "launch_ros and the ros2 command: source an installed ROS 2",
     ),
     "colcon": (importlib.util.find_spec("colcon_ros"), "colcon: run `make test`"),
+    "messages": (
+        has_messages(),
+        "the packages of tests/messages: install g++ and Python's headers, and `make test`",
+    ),
 }
 
 

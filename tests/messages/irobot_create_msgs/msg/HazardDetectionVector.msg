@@ -1,0 +1,2 @@
+std_msgs/Header header
+irobot_create_msgs/HazardDetection[] detections

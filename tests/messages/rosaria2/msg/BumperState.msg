@@ -1,0 +1,3 @@
+std_msgs/Header header
+bool[] front_bumpers
+bool[] rear_bumpers
