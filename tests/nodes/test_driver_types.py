@@ -1,6 +1,4 @@
-"""The drivers' packages need ROS to build; the fields here are those of their .msg files."""
-
-from types import SimpleNamespace
+"""The drivers' own message types, and the tree of frames."""
 
 import numpy as np
 import pytest
@@ -15,23 +13,26 @@ pytestmark = pytest.mark.ros
 CLEAR, PRESSED = [False] * 5, [False, False, False, True, False]
 
 
+@pytest.mark.messages
 def test_both_drivers_bumper_states_convert():
-    from oa_rl_nodes.driver_link import bumper_fault
+    from rclpy.serialization import deserialize_message, serialize_message
 
-    def is_pressed(message, bumper):
-        fault = bumper_fault(message, bumper)
-        return bool(fault and fault.is_collision)
+    from oa_rl_nodes.driver_link import bumper_fault, bumper_topic
+
+    def fault_of(bumper, **fields):
+        kind = bumper_topic(bumper).message_type
+        return bumper_fault(deserialize_message(serialize_message(kind(**fields)), kind), bumper)
 
     (both,) = load_driver("rosaria2").bumpers
-    states = [(CLEAR, CLEAR), (PRESSED, CLEAR), (CLEAR, PRESSED)]
-    messages = [SimpleNamespace(front_bumpers=front, rear_bumpers=rear) for front, rear in states]
-    assert [is_pressed(message, both) for message in messages] == [False, True, True]
-    for end in load_driver("pioneer_ros2").bumpers:
-        assert [is_pressed(SimpleNamespace(bumpers=s), end) for s in (CLEAR, PRESSED)] == [
-            False,
-            True,
-        ]
-        assert "no bumper segments" in bumper_fault(SimpleNamespace(bumpers=[]), end).cause
+    assert fault_of(both, front_bumpers=CLEAR, rear_bumpers=CLEAR) is None
+    assert fault_of(both, front_bumpers=PRESSED, rear_bumpers=CLEAR).is_collision
+    assert fault_of(both, front_bumpers=CLEAR, rear_bumpers=PRESSED).is_collision
+    front, rear = load_driver("pioneer_ros2").bumpers
+    for end in (front, rear):
+        assert fault_of(end, bumpers=CLEAR) is None
+        assert fault_of(end, bumpers=PRESSED).is_collision
+    for bumper in (both, front, rear):
+        assert "no bumper segments" in fault_of(bumper).cause
 
 
 def test_a_bumper_type_is_loaded_by_name():
