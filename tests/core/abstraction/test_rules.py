@@ -90,7 +90,7 @@ def test_words_say_what_sets_a_rule_apart():
     assert conditions(TASK, np.array(states), np.arange(5))[:4] == [
         "goal slightly left, nothing within 1 m ahead",
         "goal slightly left, something within 1 m ahead",
-        "goal right",
+        "goal far right",
         "goal out of view, something within 0.5 m on the left",
     ]
 
