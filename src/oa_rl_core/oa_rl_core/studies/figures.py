@@ -83,7 +83,7 @@ def published_figure(summary: list[Row]) -> Figure:
         label = "oa_rl" if np.isnan(low).all() else "oa_rl, with 95% interval"
         axes.plot(ours, names, "o", color=PALETTE[4], label=label)
         axes.plot(theirs, names, "D", color=PALETTE[5], fillstyle="none", label="Miriti (2014)")
-        axes.set(xlabel=f"{phase.capitalize()} success (%)", xlim=(0, 100))
+        axes.set(title=f"{phase.capitalize()} success", xlabel="Success (%)", xlim=(0, 100))
     panels[0].invert_yaxis()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

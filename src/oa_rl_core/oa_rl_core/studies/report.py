@@ -1,15 +1,19 @@
 """The report of a study or a comparison, with its figures as SVG and its tables as CSV."""
 
+import math
+from collections.abc import Iterator
 from pathlib import Path
 
 from markupsafe import Markup
 
 from oa_rl_core.config.study import name_changes
-from oa_rl_core.reports.page import PALETTE, write_page, write_parts
+from oa_rl_core.reports.page import write_page, write_parts
 from oa_rl_core.studies.analysis import Tables, too_few_note
 from oa_rl_core.studies.figures import MeanCurve, curves_figure, mean_curve, published_figure
 from oa_rl_core.studies.reproduction import distance
 from oa_rl_core.studies.results import NEVER, Results
+
+_MOST_CURVES = 5  # On one figure. More bands than this hide each other.
 
 
 def _label(experiment: Results, group: list[Results]) -> str:
@@ -21,21 +25,36 @@ def _label(experiment: Results, group: list[Results]) -> str:
     return name_changes(own) if own else experiment.name
 
 
+def _figure_groups(title: str, task: list[Results]) -> Iterator[tuple[str, list[Results]]]:
+    """Split a task's experiments by replay and then evenly, if they are too many for one figure."""
+    groups = {title: task}
+    if len(task) > _MOST_CURVES and len({experiment.config.replay for experiment in task}) > 1:
+        groups = {
+            f"{title}, {words} replay": [e for e in task if e.config.replay == replay]
+            for words, replay in (("without", False), ("with", True))
+        }
+    for name, group in groups.items():
+        parts = math.ceil(len(group) / _MOST_CURVES)
+        for part in range(parts):
+            members = group[part * len(group) // parts : (part + 1) * len(group) // parts]
+            yield name + (f", part {part + 1} of {parts}" if parts > 1 else ""), members
+
+
 def _curve_figures(results: list[Results], curves: dict[str, MeanCurve]) -> dict[str, Markup]:
-    """One figure for each task, or more where there are more experiments than colours."""
-    figures = {}
-    for actions in sorted({experiment.actions for experiment in results}):
-        task = [experiment for experiment in results if experiment.actions == actions]
-        for first in range(0, len(task), len(PALETTE)):
-            group = task[first : first + len(PALETTE)]
+    figures, tasks = {}, dict[str, list[Results]]()
+    for experiment in sorted(results, key=lambda experiment: experiment.actions):
+        name = "Navigate" if experiment.config.navigates else f"{experiment.actions} actions"
+        tasks.setdefault(name, []).append(experiment)
+    for name, task in tasks.items():
+        for number, (title, group) in enumerate(_figure_groups(name, task), 1):
             labelled = {_label(experiment, task): experiment for experiment in group}
             marks = {
                 label: [t.reuse_from for t in experiment.trials.values() if t.reuse_from != NEVER]
                 for label, experiment in labelled.items()
             }
             shown = {label: curves[experiment.name] for label, experiment in labelled.items()}
-            name = f"curves_{actions}_actions" + (f"_{first // len(PALETTE) + 1}" if first else "")
-            figures[name] = curves_figure(f"{actions} actions", shown, marks)
+            file = "curves_" + name.lower().replace(" ", "_") + (f"_{number}" if number > 1 else "")
+            figures[file] = curves_figure(title, shown, marks)
     return figures
 
 

@@ -50,10 +50,14 @@ def write_abstraction_report(
     success, shares = (_curves(pioneer, _ARMS, suffix, 100) for suffix in ("_pct", "_share"))
     steps = _curves(scenarios["maze"], maze_arms, "", math.inf)
     figures = {
-        "pioneer_success": curves_figure("", success, {}, height=3.6),
-        "pioneer_shares": curves_figure("", shares, {}, "Driven by the rules (%)", height=2.6),
+        "pioneer_success": curves_figure("The Pioneer's success", success, {}, height=3.6),
+        "pioneer_shares": curves_figure(
+            "Guidance of the Pioneer", shares, {}, "Driven by the rules (%)", height=2.6
+        ),
         "mazes": _layouts(),
-        "maze_steps": curves_figure("", steps, {}, "Steps, mean of the last 10", None, height=3.6),
+        "maze_steps": curves_figure(
+            "Episodes in a new maze", steps, {}, "Steps, mean of the last 10", None, height=3.6
+        ),
     }
     write_parts(page.parent, tables, figures)
     write_page(
