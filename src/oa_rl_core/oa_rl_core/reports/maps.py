@@ -18,7 +18,7 @@ from oa_rl_core.config.world import Cylinder, World
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
 from oa_rl_core.reports.page import GOAL, OBSTACLE, as_svg
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.worlds.clearance_grid import extent
+from oa_rl_core.worlds.clearance_grid import extent, grown
 from oa_rl_core.worlds.clearances import clearances_of
 from oa_rl_core.worlds.sampler import episode_world
 
@@ -26,6 +26,7 @@ _EPISODES_SHOWN = 4  # At each end of a run whose worlds differ.
 _EPISODES_PICTURED = 12
 _MOST_AS_VECTORS = 50
 _SURROUNDINGS = 3.0  # Metres.
+_PATH_MARGIN = 1.0  # Metres around the world, beyond which a stray path leaves the picture.
 
 
 def _draw_grid(axes: Axes, grid: Grid) -> None:
@@ -122,10 +123,13 @@ def paths_driven(
     panels = _panels(figure, sorted(paths), config.world)
     for axes, numbers in panels:
         first, last = numbers[0], numbers[-1]
-        draw_world(axes, config, episode_world(config, config.seed, episodes_before + first - 1))
+        world = episode_world(config, config.seed, episodes_before + first - 1)
+        draw_world(axes, config, world)
         colours = [OUTCOME_COLOURS[Outcome(outcomes[number - 1])] for number in numbers]
         lines = [paths[number][:, :2] for number in numbers]
-        axes.add_collection(LineCollection(lines, colors=colours, linewidths=1, alpha=0.8))
+        collection = LineCollection(lines, colors=colours, linewidths=1, alpha=0.8)
+        axes.add_collection(collection, autolim=False)
+        axes.update_datalim(np.vstack(lines).clip(*grown(extent(world), _PATH_MARGIN)))
         axes.set_title(f"Episode {first:,}" if first == last else f"Episodes {first:,} to {last:,}")
         axes.autoscale_view()
         if config.world.is_sampled:
