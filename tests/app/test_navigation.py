@@ -33,8 +33,10 @@ def test_a_short_robot_file_trains_and_is_scored(result_of, tmp_path):
     result_of(
         f"train --task navigate --robot mine.yaml --world rooms.yaml --steps 1 {transfer} --out run"
     )
-    assert "Navigate, ppo" in (tmp_path / "run/report.html").read_text()
-    assert result_of("resume run")["episodes"] > 0
+    assert "Navigate task, ppo" in (tmp_path / "run/report.html").read_text()
+    summary = result_of("resume run")
+    assert summary["episodes"] > 0
+    assert (summary["greedy"]["goal_pct"], summary["greedy"]["sim"]) == (100, "embedded")
     result = result_of("eval run --episodes 3")
     assert result["goal_pct"] == 100
     assert 0.8 < result["spl"] <= 1

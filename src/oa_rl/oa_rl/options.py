@@ -20,6 +20,7 @@ HELP = {
     "speed": "1 is real time, 2 twice as fast; 0 is unthrottled.",
     "rviz": "Open RViz.",
     "record": "Write an MCAP bag: in the run's folder, or else under runs/.",
+    "tensorboard": "Log curves for TensorBoard, in the run's folder.",
     "driver": "rosaria2, pioneer_ros2, or a preset's YAML file.",
     "learn": "Go on learning on the robot, and save to a new run.",
     "namespace": "The namespace of the robot's driver. Default: /.",
@@ -28,7 +29,7 @@ HELP = {
 _EVERYWHERE = ("robot", "episodes", "seed", "rviz", "record")
 _SIMULATED = (*_EVERYWHERE, "sim", "world", "gui", "speed")
 _LEARNING = ("actions", "transfer", "replay", "learner", "source")
-TRAIN_OPTIONS = (*_LEARNING, "out", "config", "resume", *_SIMULATED)
+TRAIN_OPTIONS = (*_LEARNING, "out", "config", "resume", "tensorboard", *_SIMULATED)
 EVAL_OPTIONS = ("policy", *_SIMULATED)
 DEPLOY_OPTIONS = ("policy", "driver", "learn", "out", "namespace", *_EVERYWHERE)
 LAUNCH_OPTIONS = {"train": TRAIN_OPTIONS, "eval": EVAL_OPTIONS, "deploy": DEPLOY_OPTIONS}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oa_rl.simulators import check_simulator
+from oa_rl.tensorboard_option import take_tensorboard
 from oa_rl_core.config.driver import Driver
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError, naming
@@ -71,6 +72,7 @@ def plan_training(
 ) -> Plan:
     flags = dict(options)
     view, out, file = take_view(flags), flags.pop("out", None), flags.pop("config", None)
+    logs_curves = take_tensorboard(flags)
     config = load_config(file, defaults={"sim": default_sim}, **flags)
     _check_can_train(config, view, through_ros)
     for remark in check_world(config, flags.get("world")):
@@ -78,7 +80,10 @@ def plan_training(
 
     from oa_rl_core.training.run import prepare_run
 
-    return with_bag(Plan(config, view, folder=prepare_run(config, out, say)))
+    folder = prepare_run(config, out, say)
+    if logs_curves:
+        folder.tensorboard.mkdir()
+    return with_bag(Plan(config, view, folder=folder))
 
 
 def plan_resuming(
@@ -89,6 +94,7 @@ def plan_resuming(
 ) -> Plan:
     flags = {name: value for name, value in options.items() if value is not None}
     view, folder = take_view(flags), RunFolder(flags.pop("resume"))
+    logs_curves = take_tensorboard(flags)
     if flags:
         raise InputError(f"{next(iter(flags))}: a resumed run keeps its own settings; leave it out")
     config = folder.read_config()
@@ -96,6 +102,8 @@ def plan_resuming(
     from oa_rl_core.training.run import prepare_to_resume
 
     played, source_played = prepare_to_resume(folder, say)
+    if logs_curves:
+        folder.tensorboard.mkdir(exist_ok=True)
     announce(f"resumed at episode {played}")
     return with_bag(Plan(config, view, folder=folder, played=played + source_played))
 

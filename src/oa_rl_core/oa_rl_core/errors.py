@@ -26,6 +26,15 @@ def naming(subject: object) -> Iterator[None]:
         raise InputError(f"{subject}: {error}") from None
 
 
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    """Say how to install the extra of that name, if the block fails to import it."""
+    try:
+        yield
+    except ImportError:
+        raise InputError(f"{name} is not installed; run `pip install '.[{name}]'`") from None
+
+
 def suggest(wrong: object, valid: Sequence[str]) -> str:
     close = difflib.get_close_matches(str(wrong), valid, n=1)
     return f"did you mean {close[0]!r}?" if close else f"use {', '.join(valid)}"

@@ -47,6 +47,7 @@ from oa_rl_core.signals import interrupt_once
 
 Rviz = Annotated[bool, typer.Option("--rviz", help=HELP["rviz"] + " Implies --ros.")]
 Record = Annotated[bool, typer.Option("--record", help="Write a bag. Implies --ros.")]
+Tensorboard = Annotated[bool, typer.Option("--tensorboard", help=HELP["tensorboard"])]
 Ros = Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")]
 
 
@@ -87,6 +88,7 @@ def train(
     speed: Speed = None,
     rviz: Rviz = False,
     record: Record = False,
+    tensorboard: Tensorboard = False,
     ros: Ros = False,
     as_json: Json = False,
 ) -> None:
@@ -101,6 +103,7 @@ def resume(
     speed: Speed = None,
     rviz: Rviz = False,
     record: Record = False,
+    tensorboard: Tensorboard = False,
     ros: Ros = False,
     as_json: Json = False,
 ) -> None:

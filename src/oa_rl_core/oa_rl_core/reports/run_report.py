@@ -1,11 +1,12 @@
 """The report of one run, made from the files in its folder."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from markupsafe import Markup
 
 from oa_rl_core.config.run import RunConfig
-from oa_rl_core.navigation import Navigator
-from oa_rl_core.navigation.evaluation import drives
+from oa_rl_core.navigation.evaluation import Drive
 from oa_rl_core.reports.curves import learning_curve, outcome_shares, reuse_shares, window_for
 from oa_rl_core.reports.maps import paths_driven
 from oa_rl_core.reports.page import write_page
@@ -14,19 +15,18 @@ from oa_rl_core.runs.measures import FINAL_EPISODES, INITIAL_EPISODES, summarise
 from oa_rl_core.runs.tables import read_history, read_paths, read_rows
 
 _SWITCH_LABELS = {"transfer": "policy transferred", "reuse": "reuse switched on"}
+_DRIVES_SHOWN = 8
 
 
-def _greedy_paths(folder: RunFolder, config: RunConfig) -> Markup:
-    """Drive the finished navigator through a few episodes, with the map."""
-    navigator = Navigator(
-        folder.policy, None, config.navigation.max_speed, config.navigation.goal_tolerance
-    )
-    played = list(drives(config.model_copy(update={"episodes": 8}), navigator, has_map=True))
-    paths = {number: one.poses for number, one in enumerate(played, 1)}
-    return paths_driven(config, paths, np.array([one.outcome for one in played]))
+def _greedy_paths(config: RunConfig, seed: int, drives: Sequence[Drive]) -> Markup:
+    shown = drives[:_DRIVES_SHOWN]
+    paths = {number: one.poses for number, one in enumerate(shown, 1)}
+    scored = config.model_copy(update={"seed": seed})
+    return paths_driven(scored, paths, np.array([one.outcome for one in shown]))
 
 
-def write_report(folder: RunFolder) -> None:
+def write_report(folder: RunFolder, drives: Sequence[Drive] = ()) -> None:
+    """A navigator's training keeps no paths, so the `drives` of its greedy score are plotted."""
     config, history = folder.read_config(), read_history(folder.episodes)
     episodes = len(history.outcomes)
     source_task = read_history(folder.source_episodes) if folder.source_episodes.exists() else None
@@ -34,12 +34,17 @@ def write_report(folder: RunFolder) -> None:
     switches = read_rows(folder.switches) if folder.switches.exists() else []
     marks = {_SWITCH_LABELS[row["switch"]]: int(row["episode"]) for row in switches}
     has_reuse = history.by_source.any() or config.reuses_source
+    summary, paths = summarise(folder), None
+    if not config.navigates:
+        paths = paths_driven(config, read_paths(folder), history.outcomes, episodes_before)
+    elif drives:
+        paths = _greedy_paths(config, summary["greedy"]["seed"], drives)
     write_page(
         folder.report,
         "run.html.jinja",
         config=config,
         config_text=folder.config.read_text(encoding="utf-8", errors="replace"),
-        summary=summarise(folder),
+        summary=summary,
         initial_episodes=min(episodes, INITIAL_EPISODES),
         final_episodes=min(episodes, FINAL_EPISODES),
         window=window_for(episodes),
@@ -47,8 +52,6 @@ def write_report(folder: RunFolder) -> None:
         switches=switches,
         outcome_shares=outcome_shares(history),
         reuse_shares=reuse_shares(history) if has_reuse else None,
-        paths=_greedy_paths(folder, config)
-        if config.navigates
-        else paths_driven(config, read_paths(folder), history.outcomes, episodes_before),
+        paths=paths,
         candidates=read_rows(folder.source_candidates) if folder.source_candidates.exists() else [],
     )

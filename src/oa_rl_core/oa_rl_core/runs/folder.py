@@ -24,6 +24,8 @@ class RunFolder:
         self.policy = self.path / POLICY_FILE
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.report = self.path / "report.html"
+        self.greedy_score = self.path / "greedy_score.json"
+        self.tensorboard = self.path / "tensorboard"
         self.bag = self.path / "bag"
         self.source = self.path / "source.safetensors"
         self.source_episodes = self.path / "source_episodes.csv"

@@ -1,5 +1,6 @@
 """The measures of a run and of an evaluation."""
 
+import json
 import math
 from statistics import NormalDist
 from typing import Any
@@ -33,6 +34,10 @@ def moving_percent(hits: np.ndarray, among: np.ndarray, window: int) -> Doubles:
         return 100 * moving_sum(hits & among, window) / moving_sum(among, window)
 
 
+def _read_greedy_score(folder: RunFolder) -> Any:
+    return json.loads(folder.greedy_score.read_bytes()) if folder.greedy_score.exists() else None
+
+
 def summarise(folder: RunFolder) -> dict[str, Any]:
     history = read_history(folder.episodes)
     final = history.outcomes[-FINAL_EPISODES:]
@@ -43,17 +48,28 @@ def summarise(folder: RunFolder) -> dict[str, Any]:
         "final_pct": round(percent(final), 2),
         "final_collision_pct": round(percent(final, Outcome.COLLISION), 2),
         "final_timeout_pct": round(percent(final, Outcome.TIMEOUT), 2),
+        "greedy": _read_greedy_score(folder),
         "policy": str(folder.policy),
         "report": str(folder.report),
     }
 
 
+def _describe_greedy(greedy: dict[str, Any]) -> str:
+    low, high = greedy["goal_ci95"]
+    return (
+        f"Greedy success, without exploration: {greedy['goal_pct']:.1f}% of "
+        f"{greedy['episodes']:,} test episodes on the {greedy['sim']} simulator "
+        f"(95% interval {low:.0f} to {high:.0f})"
+    )
+
+
 def describe_run(summary: dict[str, Any]) -> list[str]:
     episodes = summary["episodes"]
     return [
-        f"Success in {episodes:,} episodes: "
+        f"Success in {episodes:,} training episodes, with exploration: "
         f"{summary['initial_pct']:.1f}% in the first {min(episodes, INITIAL_EPISODES)}, "
         f"{summary['final_pct']:.1f}% in the last {min(episodes, FINAL_EPISODES)}",
+        *([_describe_greedy(summary["greedy"])] if summary["greedy"] else []),
         f"Policy: {summary['policy']}",
         f"Report: {summary['report']}",
     ]

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import logging
 import time
 from typing import Any
 
@@ -17,6 +18,7 @@ from oa_rl_core.runs.checkpoint import (
     settings_digest,
     write_checkpoint,
 )
+from oa_rl_core.runs.curve_log import CurveLog
 from oa_rl_core.runs.episode_writer import EpisodeWriter
 from oa_rl_core.runs.folder import RunFolder
 from oa_rl_core.runs.measures import describe_run, summarise
@@ -24,6 +26,7 @@ from oa_rl_core.runs.progress import Progress
 from oa_rl_core.runs.tables import write_rows
 from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.training.agents import build_agent
+from oa_rl_core.training.greedy_score import write_greedy_score
 from oa_rl_core.training.job import Job
 
 _PLAYING_PER_SAVING = 50  # Checkpoints then take about 2% of the time.
@@ -32,7 +35,10 @@ _SOURCE_DIGEST = "source_sha256"  # Optional in a checkpoint.
 
 
 class TrainingJob(Job):
-    """It holds the folder's lock from when it is made until it is finished."""
+    """It holds the folder's lock from when it is made until it is finished.
+
+    It logs curves for TensorBoard if the run has a folder for them.
+    """
 
     def __init__(self, folder: RunFolder, progress: Progress | None = None) -> None:
         config = folder.read_config()
@@ -44,6 +50,7 @@ class TrainingJob(Job):
         self._source_digest = np.frombuffer(hashlib.sha256(source).digest(), np.uint8)
         self._writer = EpisodeWriter(folder.episodes)
         self._source_writer = EpisodeWriter(folder.source_episodes)
+        self._logs: dict[bool, CurveLog] = {}  # By whether they are of the source task.
         with contextlib.ExitStack() as held:
             held.enter_context(folder.lock())
             folder.remove_partial_files()
@@ -51,10 +58,14 @@ class TrainingJob(Job):
                 self._restore(checkpoint)
             else:
                 self.checkpoint()
+            if folder.tensorboard.is_dir():
+                self._open_logs(held)
             self._held = held.pop_all()
 
     def record(self, episodes: Episodes) -> None:
         (self._source_writer if self.in_source_task else self._writer).write(episodes)
+        if self._logs:
+            self._logs[self.in_source_task].write(episodes)
 
     def add(self, episodes: Episodes) -> None:
         super().add(episodes)
@@ -63,6 +74,8 @@ class TrainingJob(Job):
 
     def checkpoint(self) -> None:
         began = time.monotonic()
+        for log in self._logs.values():
+            log.flush()
         arrays = nest("agent", self.agent.save()) | {_SOURCE_DIGEST: self._source_digest}
         arrays |= nest("table", self._writer.save()) | nest("source", self._source_writer.save())
         checkpoint = Checkpoint(self.played, len(self.source_outcomes), arrays)
@@ -85,13 +98,25 @@ class TrainingJob(Job):
 
                 if not self.config.navigates:  # A batch of robots keeps no paths.
                     self._writer.write_paths(self.folder.paths)
-                write_report(self.folder)
+                drives = write_greedy_score(self.folder, self.config, not self.remaining)
+                write_report(self.folder, drives)
 
     def result(self) -> dict[str, Any]:
         return summarise(self.folder)
 
     def describe(self) -> list[str]:
         return describe_run(self.result())
+
+    def _open_logs(self, held: contextlib.ExitStack) -> None:
+        folder = self.folder
+        places = {False: (folder.tensorboard, folder.episodes)}
+        if self.in_source_task or len(self.source_outcomes):
+            places[True] = folder.tensorboard / "source_task", folder.source_episodes
+        try:
+            for is_source, place in places.items():
+                self._logs[is_source] = held.enter_context(contextlib.closing(CurveLog(*place)))
+        except InputError as error:  # The run may have been moved to another machine.
+            logging.getLogger(__name__).warning("No curves are logged: %s", error)
 
     def _write_policy(self) -> None:
         """Write the policy, unless it is untrained or its weights have diverged."""
