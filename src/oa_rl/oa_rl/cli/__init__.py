@@ -17,6 +17,7 @@ _COMMANDS = {
     "eval": ("runs.evaluate", "Score a policy without learning, by default in its own task."),
     "barn": ("navigation.barn", "Score navigators on the BARN benchmark."),
     "show": ("runs.show", "Make an animated GIF of a policy's greedy episodes."),
+    "export": ("export.export", "Write a policy's network as one ONNX file."),
     "world": ("worlds.world", "Check a world, and plot it with its first starts and goals."),
     "study": ("studies.study", "Run experiments over paired scenarios, and write a report."),
     "compare": ("compare.compare", "Apply a study's statistics to finished runs, paired by seed."),

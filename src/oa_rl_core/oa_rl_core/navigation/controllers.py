@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from oa_rl_core.config.settings import lower_case
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.geometry import Pose, Velocity
+from oa_rl_core.learning.mean_action import MeanAction
 from oa_rl_core.learning.policy import PPO, Policy, load_policy
 from oa_rl_core.navigation.dwa import DwaController
 from oa_rl_core.navigation.mppi import MppiController
@@ -34,28 +35,14 @@ CLASSICAL: dict[str, Callable[[TaskConfig, Pilot], LocalController]] = {
 
 
 class PolicyController:
-    """PPO's mean action. It runs on NumPy, so that driving never waits for torch to load."""
+    """PPO's mean action."""
 
     def __init__(self, pilot: Pilot, policy: Policy) -> None:
         self._pilot, self._observation = pilot, np.zeros(LAYOUT.size, np.float32)
-        try:
-            names = "first", "second", "output"
-            self._layers = [
-                (policy.tensors[f"{n}.weight"], policy.tensors[f"{n}.bias"]) for n in names
-            ]
-            self.action(self._observation)
-        except (KeyError, ValueError):
-            raise InputError("the policy's weights do not match its own description") from None
+        self.action = MeanAction(policy)
 
     def reset(self) -> None:
         """It remembers nothing."""
-
-    def action(self, observation: Any) -> tuple[float, float]:
-        *hidden, (weight, bias) = self._layers
-        for hidden_weight, hidden_bias in hidden:
-            observation = np.maximum(hidden_weight @ observation + hidden_bias, 0)
-        forward, turn, _ = (weight @ observation + bias).tolist()
-        return forward, turn
 
     def velocity(
         self, state: PilotState, routes: RouteMap, pose: Pose, measured: Velocity

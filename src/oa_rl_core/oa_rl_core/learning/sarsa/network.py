@@ -32,9 +32,13 @@ class QNetwork(nn.Module):
         self._theta = nn.utils.parameters_to_vector(self.parameters()).detach()
         nn.utils.vector_to_parameters(self._theta, self.parameters())
 
-    def forward(self, state: Tensor) -> Tensor:
+    def net_inputs(self, state: Tensor) -> Tensor:
+        """What each output unit receives. Q rises with it."""
         hidden = torch.tanh(self.gain * (state @ self.hidden_weight + self.hidden_bias))
-        return torch.tanh(self.gain * (hidden @ self.output_weight.T + self.output_bias))
+        return hidden @ self.output_weight.T + self.output_bias
+
+    def forward(self, state: Tensor) -> Tensor:
+        return torch.tanh(self.gain * self.net_inputs(state))
 
     @classmethod
     def from_policy(cls, policy: Policy, perception: Perception | None = None) -> "QNetwork":
