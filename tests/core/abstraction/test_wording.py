@@ -84,3 +84,13 @@ def test_each_rule_has_its_own_true_sentence(states, rules, seed):
 def test_rules_that_no_clause_tells_apart_are_numbered(states):
     texts = conditions(TASK, states[[0, 0]], np.arange(2))
     assert texts == ["anywhere (case 1 of 2)", "anywhere (case 2 of 2)"]
+
+
+def test_rules_that_would_read_the_same_get_a_finer_clause():
+    states = np.array([[1.0] * 11 + [0.0] * 13] * 3, np.float32)
+    states[:2, 5], states[:2, 16] = (1.15 / 8, 1.25 / 8), 1
+    assert conditions(TASK, states, np.arange(3)) == [
+        "goal straight ahead, something within 1.2 m ahead",
+        "goal straight ahead, nothing within 1.2 m ahead",
+        "goal out of view",
+    ]
