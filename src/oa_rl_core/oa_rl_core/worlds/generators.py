@@ -129,7 +129,7 @@ def office(rng: Random, scale: float) -> Shapes:
 
 def square(rng: Random, scale: float) -> Shapes:
     """A large room that is nearly empty."""
-    width, depth = rng.uniform(13, 19, 2) * scale
+    width, depth = rng.uniform(14, 21, 2) * scale
     return _outer_walls(width, depth) + _furnish(width, depth, rng.uniform(0, 0.008), rng)
 
 
@@ -141,7 +141,7 @@ def _moving(kind: str, rng: Random, top_speed: float) -> tuple[MovingGroup, ...]
     # No robot could dodge what is both blind and far faster than itself.
     fastest, radius = min(max(1.05 * top_speed, 0.1), 2.5), rng.uniform(0.3, 0.58)
     speed = 0.2 * fastest + 0.03, fastest
-    return (MovingGroup(kind="blind", count=(6, 20), radius=(radius, radius), speed=speed),)
+    return (MovingGroup(kind="blind", count=(6, 22), radius=(radius, radius), speed=speed),)
 
 
 GENERATORS: dict[str, Callable[[Random, float], Shapes]] = {

@@ -1,6 +1,5 @@
 """PPO in plain torch: play a batch of robots for a few steps, then learn from those steps."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -151,7 +150,7 @@ class PpoAgent(BatchLearner):
             return torch.autograd.grad(self._loss(shard) / _SHARDS, parameters)
 
         for epoch in range(settings.epochs):
-            rollout = _mirrored(rollout) if epoch and os.environ.get("MIRROR") else rollout
+            rollout = _mirrored(rollout) if epoch else rollout
             order = torch.from_numpy(random.permutation(len(rollout.actions)))
             for batch in order.tensor_split(max(1, len(order) // settings.batch)):
                 shards = self._threads.map(gradients, batch.tensor_split(_SHARDS))
