@@ -1,5 +1,6 @@
 # grupo-avispa/pioneer_ros2. Its bring-up file sets drive.velocity_timeout to 50 s, which the
 # preflight check refuses: set it to 500.
+robot: pioneer3dx
 command: {topic: cmd_vel, stamped: true}
 command_timeout: {node: aria, parameter_ms: drive.velocity_timeout}
 bumpers:

@@ -9,11 +9,14 @@ NODES = (
     "episode_supervisor",
     "goal_detector",
     "laser_downsampler",
+    "navigator_agent",
+    "navigator_gate",
     "recorder",
     "robot_supervisor",
     "safety_gate",
     "tf_broadcaster",
     "visualiser",
+    "watchdog",
 )
 
 # colcon runs on the system's Python, but the programs need the one that has torch and the rest.

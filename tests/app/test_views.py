@@ -6,7 +6,7 @@ from mcap.reader import make_reader
 from rosbags.highlevel import AnyReader
 from support import OA_RL, run, wait_until
 
-from oa_rl.graph import RVIZ_CONFIG, simulation_graph
+from oa_rl.graph import RVIZ_CONFIGS, simulation_graph
 from oa_rl.plans import plan_evaluation
 from oa_rl_core.runs.tables import read_rows
 
@@ -32,7 +32,7 @@ def test_each_display_is_an_rviz_plugin_and_hears_its_topic_in_a_running_graph(t
     from oa_rl_nodes import topics
     from oa_rl_nodes.base_node import KEPT
 
-    view = yaml.safe_load(RVIZ_CONFIG.read_text())["Visualization Manager"]
+    view = yaml.safe_load(RVIZ_CONFIGS["thesis"].read_text())["Visualization Manager"]
     parts = [*view["Displays"], *view["Tools"], view["Views"]["Current"]]
     ours = {topic.name: topic for topic in vars(topics).values() if isinstance(topic, topics.Topic)}
     graph = simulation_graph(plan_evaluation({"policy": trained.path, "speed": 10}))

@@ -16,7 +16,7 @@ from oa_rl_core.files import write_atomically
 AGENT = "control_agent"
 PATIENCE = 120.0  # Seconds without a message, after which the agent gives a simulation up.
 SECONDS_TO_STOP = 30  # How long a node may take to stop; the agent still writes its report.
-RVIZ_CONFIG = DATA / "rviz" / "oa_rl.rviz"
+RVIZ_CONFIGS = {"thesis": DATA / "rviz/oa_rl.rviz", "navigate": DATA / "rviz/navigate.rviz"}
 
 
 class NodeSpec(NamedTuple):
@@ -44,6 +44,7 @@ class Graph:
         folder_config = plan.folder.config if plan.folder else None
         config = folder_config or self.file("config.yaml", plan.config.to_yaml())
         self._common: dict[str, Any] = {"config": config}
+        self._task, self._clock = plan.config.task, {"use_sim_time": plan.wiring.use_sim_time}
         if driver := plan.driver:
             text = yaml.safe_dump(driver.model_dump(mode="json"))
             self._common["driver"] = self.file("driver.yaml", text)
@@ -55,13 +56,13 @@ class Graph:
     def add(self, name: str, module: str = "", is_optional: bool = False, **own: Any) -> None:
         # -P: a file in the working folder must not be able to shadow a module.
         command = [sys.executable, "-P", "-m", module or f"oa_rl_nodes.{name}"]
-        parameters = self._parameters(name, self._common | own)
+        parameters = self._parameters(name, self._common | self._clock | own)
         self.nodes.append(NodeSpec(name, command, parameters, self._remappings, is_optional))
 
     def add_rviz(self) -> None:
-        command = [shutil.which("rviz2") or "rviz2", "-d", str(RVIZ_CONFIG)]
+        command = [shutil.which("rviz2") or "rviz2", "-d", str(RVIZ_CONFIGS[self._task])]
         tree = {"/tf": "view/tf", "/tf_static": "view/tf_static"}
-        parameters = self._parameters("rviz", {"use_sim_time": False})
+        parameters = self._parameters("rviz", self._clock)
         self.nodes.append(NodeSpec("rviz", command, parameters, self._remappings | tree, True))
 
     def file(self, name: str, text: str) -> Path:
@@ -112,20 +113,32 @@ def robot_graph(
     plan: Plan, namespace: str | None, prints_result: bool = True, folder: Path | None = None
 ) -> Graph:
     graph = Graph(plan, namespace, folder)
-    for name in ("safety_gate", "laser_downsampler", "goal_detector", "robot_supervisor"):
-        graph.add(name)
-    graph.add(AGENT, prints_result=prints_result, **_job(plan))
+    assert plan.driver
+    if plan.config.navigates:
+        own = {
+            "keepout": plan.wiring.keepout or "",
+            "progress_timeout": plan.wiring.progress_timeout,
+        }
+        graph.add("safety_gate", "oa_rl_nodes.navigator_gate")
+        graph.add(AGENT, "oa_rl_nodes.navigator_agent", False, **own, **_job(plan))
+    else:
+        for name in ("safety_gate", "laser_downsampler", "goal_detector", "robot_supervisor"):
+            graph.add(name)
+        graph.add(AGENT, prints_result=prints_result, **_job(plan))
+    if plan.driver.needs_watchdog and plan.wiring.watchdog:
+        graph.add("watchdog")
     return _add_observers(graph, plan)
 
 
-def rehearsal_graph(plan: Plan, results: Path | None) -> Graph:
+def rehearsal_graph(plan: Plan, results: Path | None, folder: Path | None = None) -> Graph:
     """Build the robot's graph on a simulator. With `results`, a node acts as the operator."""
     assert plan.driver
     # The agent has episodes to spare, so that the operator decides when the rehearsal is over.
     endless = plan._replace(config=plan.config.with_changes(episodes=10**6))
-    graph = robot_graph(endless, namespace=None, prints_result=False)
+    graph = robot_graph(endless, namespace=None, prints_result=False, folder=folder)
     name = plan.driver.command_timeout.node or "stand_in_driver"
-    graph.add(name, "oa_rl.stand_in", gui=plan.view.gui)
+    module = "oa_rl.navigation_stand_in" if plan.config.navigates else "oa_rl.stand_in"
+    graph.add(name, module, gui=plan.view.gui)
     if results:
         config = graph.file("rehearsal.yaml", plan.config.to_yaml())
         graph.add("rehearser", results=results, config=config)

@@ -5,10 +5,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from oa_rl.deployment import plan_deployment
-from oa_rl.graph import SECONDS_TO_STOP, Graph, robot_graph, simulation_graph
+from oa_rl.deployment import plan_deployment, plan_simulated_robot, refuse_navigator_options
+from oa_rl.graph import SECONDS_TO_STOP, Graph, rehearsal_graph, robot_graph, simulation_graph
+from oa_rl.navigator_plans import is_navigator
 from oa_rl.options import LAUNCH_OPTIONS
-from oa_rl.plans import Options, plan_evaluation, plan_resuming, plan_training
+from oa_rl.plans import Options, can_open_rviz, plan_evaluation, plan_resuming, plan_training
 from oa_rl_core.errors import InputError, suggest
 from oa_rl_core.runs.progress import to_stderr
 from oa_rl_core.signals import parent_environment
@@ -24,9 +25,14 @@ def _training_graph(options: Options, folder: Path) -> Graph:
 
 
 def _evaluation_graph(options: Options, folder: Path) -> Graph:
-    options = {"sim": "gazebo", "speed": 1, "episodes": 10} | options
+    options = {"sim": "gazebo"} | options
+    if is_navigator(options.get("policy")):
+        plan = plan_simulated_robot({"rviz": can_open_rviz()} | options)
+        return rehearsal_graph(plan, results=None, folder=folder)
+    refuse_navigator_options(options)
     is_gazebo = str(options["sim"]).lower() == "gazebo"
-    plan = plan_evaluation({"gui": is_gazebo and has_display()} | options)
+    usual = {"gui": is_gazebo and has_display(), "speed": 1, "episodes": 10}
+    plan = plan_evaluation(usual | options)
     return simulation_graph(plan, folder=folder)
 
 

@@ -7,10 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from oa_rl.simulators import check_simulator
 from oa_rl.tensorboard_option import take_tensorboard
 from oa_rl_core.config.driver import Driver
 from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.config.settings import Settings
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.learning.policy import find_policy, load_policy
 from oa_rl_core.runs.folder import RunFolder, new_folder_name
@@ -21,16 +24,26 @@ from oa_rl_core.worlds.checks import check_world
 Options = dict[str, Any]  # By the names in `options.HELP`. None is unset.
 
 
+class Wiring(Settings):
+    """How the nodes fit in with a robot's other software."""
+
+    use_sim_time: bool = False
+    watchdog: bool = True  # False if it runs on the robot's own computer.
+    keepout: Path | None = None
+    progress_timeout: float = Field(30.0, ge=1, le=1e6)
+
+
 class Plan(NamedTuple):
     """A job to train in `folder` or to follow `policy`. With a `driver`, it runs on a robot."""
 
     config: RunConfig
     view: View
     folder: RunFolder | None = None
-    policy: Path | None = None
+    policy: Path | str | None = None  # A file, or the name of a classical planner.
     driver: Driver | None = None
     bag: Path | None = None
     played: int = 0  # Episodes before a resume.
+    wiring: Wiring = Wiring()
 
 
 def check_ros_is_installed() -> None:
@@ -38,10 +51,18 @@ def check_ros_is_installed() -> None:
         raise InputError("ros: rclpy is not installed; source ROS 2, or `pip install '.[ros]'`")
 
 
+def _has_rviz() -> bool:
+    return bool(shutil.which("rviz2") and importlib.util.find_spec("tf2_msgs"))
+
+
+def can_open_rviz() -> bool:
+    return _has_rviz() and has_display()
+
+
 def take_view(flags: Options) -> View:
     given = {name: flags.pop(name, None) for name in View.model_fields}
     view = View.parse(given)
-    if view.rviz and not (shutil.which("rviz2") and importlib.util.find_spec("tf2_msgs")):
+    if view.rviz and not _has_rviz():
         raise InputError("rviz: rviz2 is not installed; source a ROS 2 that has it")
     if view.rviz and not has_display():
         raise InputError("rviz: there is no display (DISPLAY is not set); turn rviz off")
@@ -116,7 +137,7 @@ def plan_evaluation(options: Options, is_simulated: bool = True) -> Plan:
     view, path = take_view(flags), find_policy(flags.pop("policy"))
     policy = load_policy(path)
     if policy.task.navigates:
-        raise InputError(f"{path}: it is a navigator, which only oa-rl eval and oa-rl barn take")
+        raise InputError(f"{path}: it is a navigator, and this command is for the thesis task")
 
     from oa_rl_core.learning.learners import evaluation_config
     from oa_rl_core.training.job import EvaluationJob

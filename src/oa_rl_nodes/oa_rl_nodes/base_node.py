@@ -1,14 +1,16 @@
 """What all nodes share: parameters, delivery, and how a node's process starts and ends."""
 
 import functools
+import gc
 import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -65,13 +67,15 @@ class BaseNode(Node):
         self._patience = self.setting(
             "patience", 0.0, "Fail after this many seconds without a message; 0 waits for ever."
         )
+        self._uses_sim_time = self.get_parameter("use_sim_time").value
         self._last_heard = time.monotonic()
         self._awaited: Callable[[], list[str]] = lambda: [s.topic_name for s in self.subscriptions]
 
     def setting(self, name: str, default: Value, description: str) -> Value:
+        if self.has_parameter(name):
+            return cast(Value, self.get_parameter(name).value)
         descriptor = ParameterDescriptor(description=description, read_only=True)
-        value: Value = self.declare_parameter(name, default, descriptor).value
-        return value
+        return cast(Value, self.declare_parameter(name, default, descriptor).value)
 
     def run_config(self) -> RunConfig:
         return load_config(self.setting("config", "", "A run's YAML file; empty for the defaults."))
@@ -83,8 +87,16 @@ class BaseNode(Node):
     def say(self, line: str) -> None:
         self.get_logger().info(line)
 
+    def now(self) -> float:
+        """In seconds, on a clock that nobody can set; or the simulator's, with `use_sim_time`."""
+        clock = self.get_clock()
+        return float(clock.now().nanoseconds / 1e9) if self._uses_sim_time else time.monotonic()
+
+    def stamp(self) -> Any:
+        return self.get_clock().now().to_msg()
+
     def age_of(self, message: Any) -> float:
-        """Return a message's age in seconds, by this machine's clock."""
+        """Return a message's age in seconds, by the node's clock."""
         nanoseconds = self.get_clock().now().nanoseconds - nanoseconds_of(message.header.stamp)
         return float(nanoseconds) / 1e9
 
@@ -102,6 +114,14 @@ class BaseNode(Node):
 
         qos = self._qos(topic, RELIABLE if topic.kind is Kind.EVENT else NEWEST_ONLY)
         self.create_subscription(topic.message_type, topic.name, hear, qos)
+
+    def listen_with_any_qos(self, topic: Topic, callback: Callable[[Any], object]) -> None:
+        """No single QoS matches best-effort, reliable and latched senders, so it uses all three."""
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        for qos in (NEWEST_ONLY, RELIABLE, KEPT):
+            self.create_subscription(
+                topic.message_type, topic.name, callback, qos, event_callbacks=quiet
+            )
 
     def listen_together(self, topics: list[Topic], callback: Callable[..., None]) -> None:
         """Call back once for each stamp, with a message from each topic."""
@@ -133,6 +153,7 @@ def run_node(build: Callable[[], BaseNode]) -> None:
         node = build()
         try:
             executor.add_node(node)
+            gc.freeze()  # A collection of all that the imports made would stall the node.
             while not (node.is_done or stop_requests or is_orphaned()):
                 executor.spin_once(_SIGNAL_LATENCY)
                 node.check_patience()

@@ -9,12 +9,23 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
+from oa_rl_core.arrays import Doubles
 from oa_rl_core.config.grid import Grid
 from oa_rl_core.config.outlines import edges
-from oa_rl_core.config.robot import Laser
+from oa_rl_core.config.robot import Laser, Robot
 from oa_rl_core.config.task import TaskConfig
-from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB, Cylinder, World
+from oa_rl_core.config.world import (
+    GOAL_RGB,
+    MOVING_HEIGHT,
+    MOVING_RGB,
+    OBSTACLE_RGB,
+    Box,
+    Cylinder,
+    Polygon,
+    World,
+)
 from oa_rl_core.description.pioneer import Rgb, rgba
+from oa_rl_core.geometry import Pose, Velocity, along_arc, compose
 from oa_rl_nodes.messages import BASE_FRAME, MAP_FRAME
 
 _WHITE, _GREY, _GREEN, _BLUE = (255, 255, 255), (150, 150, 150), (0, 200, 120), (60, 160, 255)
@@ -67,7 +78,35 @@ def world_markers(task: TaskConfig, world: World) -> list[Marker]:
     if world.map:
         places = [*world.starts, world.goal.at]
         markers.append(_map_marker(world.map, places, task.robot.laser.range_max))
-    for index, shape in enumerate(world.shapes):
+    return markers + _shape_markers(world.shapes, first=0)
+
+
+def obstacle_markers(world: World) -> list[Marker]:
+    walls = [_map_marker(world.map, [(0, 0)], math.inf)] if world.map else []
+    return walls + _shape_markers(world.obstacles, first=1)
+
+
+def moving_markers(discs: Doubles) -> list[Marker]:
+    markers = [Marker(action=Marker.DELETEALL)]
+    for index, (x, y, radius) in enumerate(discs.tolist()):
+        at, size = (x, y, MOVING_HEIGHT / 2), (2 * radius, 2 * radius, MOVING_HEIGHT)
+        markers.append(_marker(MAP_FRAME, ("moving", index), Marker.CYLINDER, at, size, MOVING_RGB))
+    return markers
+
+
+def swept_outline(robot: Robot, command: Velocity, seconds: float) -> Marker:
+    """The outline at several places along the arc that the robot needs for stopping."""
+    poses = [along_arc(Pose(0.0, 0.0, 0.0), *command, time) for time in np.linspace(0, seconds, 5)]
+    corners = [Pose(x, y, 0.0) for side in edges(robot.outline) for x, y in side]
+    ends = [_point(*compose(pose, corner)[:2], 0.02) for pose in poses for corner in corners]
+    shape = Marker.LINE_LIST, (0, 0, 0), (0.01, 0, 0), _BLUE
+    return _marker(BASE_FRAME, ("swept outline", 0), *shape, points=ends)
+
+
+def _shape_markers(shapes: Sequence[Cylinder | Box | Polygon], first: int) -> list[Marker]:
+    """Shape number 0 is the goal."""
+    markers = []
+    for index, shape in enumerate(shapes, first):
         name, colour = (("obstacles", index), OBSTACLE_RGB) if index else (("goal", 0), GOAL_RGB)
         if isinstance(shape, Cylinder):
             at, diameter = (*shape.at, shape.height / 2), 2 * shape.radius

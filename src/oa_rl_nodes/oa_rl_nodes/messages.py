@@ -7,18 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Point, PointStamped, TwistStamped
+from geometry_msgs.msg import Point, PointStamped, PoseStamped, TwistStamped
 from geometry_msgs.msg import Pose as PoseMessage
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
+from numpy.typing import NDArray
 from sensor_msgs.msg import Image, LaserScan, Range
 from std_msgs.msg import Header
 
 from oa_rl_core.arrays import Pixels, Singles
+from oa_rl_core.config.grid import OCCUPIED
 from oa_rl_core.config.robot import Laser
-from oa_rl_core.geometry import Pose
+from oa_rl_core.errors import InputError
+from oa_rl_core.geometry import STILL, Pose, Velocity
 from oa_rl_core.perception import NOT_SEEN
 from oa_rl_core.perception.blob import Sighting
-from oa_rl_core.safety.gate import Stop
 from oa_rl_core.task.rules import Outcome
 
 MAP_FRAME, BASE_FRAME, LASER_FRAME, CAMERA_FRAME = "map", "base_link", "laser", "camera"
@@ -74,10 +76,45 @@ def laser_message(header: Header, ranges: Singles, laser: Laser) -> LaserScan:
     return scan_message(header, ranges, laser.angle_min, laser.angle_increment, limits)
 
 
-def odometry_message(header: Header, pose: Pose) -> Odometry:
+def odometry_message(header: Header, pose: Pose, velocity: Velocity = STILL) -> Odometry:
     odometry = Odometry(header=header, child_frame_id=BASE_FRAME)
     write_pose(odometry.pose.pose, pose)
+    odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = velocity
     return odometry
+
+
+def read_velocity(odometry: Odometry) -> Velocity:
+    """pioneer_ros2 puts the turn rate in `angular.x`."""
+    twist = odometry.twist.twist
+    return twist.linear.x, twist.angular.z or twist.angular.x
+
+
+def sweep_seconds(scan: LaserScan) -> float:
+    return float(abs(scan.time_increment) * len(scan.ranges))
+
+
+def pose_message(header: Header, pose: Pose) -> PoseStamped:
+    message = PoseStamped(header=header)
+    write_pose(message.pose, pose)
+    return message
+
+
+def grid_message(
+    header: Header, cells: NDArray[np.int8], resolution: float, at: Pose
+) -> OccupancyGrid:
+    grid = OccupancyGrid(header=header, data=array("b", cells.tobytes()))
+    grid.info.resolution, (grid.info.height, grid.info.width) = resolution, cells.shape
+    write_pose(grid.info.origin, at)
+    return grid
+
+
+def read_grid(grid: OccupancyGrid) -> tuple[NDArray[np.int8], float, Pose]:
+    """Its rows of 1 for occupied, 0 for free and -1 for unknown; its resolution; its origin."""
+    values, info = np.asarray(grid.data, np.int8), grid.info
+    if len(values) != info.height * info.width:
+        raise InputError(f"it has {len(values)} cells, and not {info.width} by {info.height}")
+    cells = (values >= OCCUPIED).view(np.int8) - (values < 0).view(np.int8)
+    return cells.reshape(info.height, info.width), info.resolution, read_pose(info.origin)
 
 
 def image_message(header: Header, pixels: Pixels) -> Image:
@@ -145,21 +182,3 @@ def sighting_message(stamp: Time, sighting: Sighting | None) -> PointStamped:
 def read_sighting(message: PointStamped) -> Sighting | None:
     x, y = message.point.x, message.point.y
     return None if math.isnan(x) else Sighting(math.atan2(y, x), math.hypot(x, y))
-
-
-def gate_message(stamp: Time, started_at: int, stop: Stop | None) -> DiagnosticArray:
-    level = DiagnosticStatus.WARN if stop else DiagnosticStatus.OK
-    entry = DiagnosticStatus(
-        name="safety_gate",
-        level=DiagnosticStatus.ERROR if stop and stop.is_collision else level,
-        message=stop.cause if stop else "driving",
-        values=[KeyValue(key="started_at", value=str(started_at))],
-    )
-    return DiagnosticArray(header=Header(stamp=stamp), status=[entry])
-
-
-def read_gate_status(message: DiagnosticArray) -> tuple[int, Stop | None]:
-    """When the gate last started, in nanoseconds, and what has stopped it since."""
-    (entry,) = message.status
-    stop = Stop(entry.message, entry.level == DiagnosticStatus.ERROR)
-    return int(entry.values[0].value), None if entry.level == DiagnosticStatus.OK else stop

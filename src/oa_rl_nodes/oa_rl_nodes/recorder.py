@@ -18,7 +18,6 @@ from rosbags.interfaces import (
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from oa_rl_core.config.driver import LaserMounting
 from oa_rl_nodes import topics
 from oa_rl_nodes.base_node import BaseNode, run_node
 from oa_rl_nodes.tf_broadcaster import FIXED, follow_tree
@@ -34,6 +33,7 @@ _RECORDED = (
 )
 _IN_SIMULATION = (topics.BUMPER, topics.COMMAND, topics.RESET_POSE)
 _ON_A_ROBOT = (topics.PROPOSED_COMMAND, topics.GATE_STATUS, topics.GOAL_POSITION)
+_NAVIGATING = (topics.GOAL_STATUS, topics.MAP, topics.ROUTE, topics.GRID, topics.MOVING)
 
 
 def _offered(is_fixed: bool) -> Qos:
@@ -46,7 +46,7 @@ def _offered(is_fixed: bool) -> Qos:
 class Recorder(BaseNode):
     def __init__(self) -> None:
         super().__init__("recorder")
-        robot, driver = self.run_config().robot, self.driver()
+        own = _ON_A_ROBOT if self.driver() else _IN_SIMULATION
         self._types = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, Any] = {}
         folder = self.setting("bag", "bag", "The bag's folder, which must not exist.")
@@ -54,7 +54,7 @@ class Recorder(BaseNode):
         self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._bag.open()
         # The gate's command is not recorded: the gate would take this subscriber for a driver.
-        for topic in (*_RECORDED, *(_ON_A_ROBOT if driver else _IN_SIMULATION)):
+        for topic in (*_RECORDED, *own, *_NAVIGATING * self.run_config().navigates):
             kind, is_fixed = topic.message_type, topic.kind is Kind.FIXED
             qos = QoSProfile(depth=1000, reliability=ReliabilityPolicy.RELIABLE)
             if is_fixed or (self.lockstep and topic.kind is not Kind.VIEW):
@@ -64,8 +64,7 @@ class Recorder(BaseNode):
             type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             write = functools.partial(self._write, topic.name, type_name, is_fixed)
             self.create_subscription(kind, topic.name, write, qos, raw=True)
-        laser = driver.laser if driver else LaserMounting()
-        follow_tree(self, robot, laser, self._write_transforms)
+        follow_tree(self, self._write_transforms)
 
     def close(self) -> None:
         self._bag.close()

@@ -16,6 +16,7 @@ from oa_rl_core.safety.arrival import has_arrived
 from oa_rl_core.task.rules import Outcome, build_rules
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.base_node import BaseNode, run_node
+from oa_rl_nodes.statuses import read_gate_status
 
 
 class RobotSupervisor(BaseNode):
@@ -43,7 +44,7 @@ class RobotSupervisor(BaseNode):
         self._sighting = messages.read_sighting(position)
 
     def _follow_gate(self, report: DiagnosticArray) -> None:
-        started_at, stop = messages.read_gate_status(report)
+        started_at, stop, *_ = read_gate_status(report)
         if stop and self._is_running:
             self._report(Outcome.COLLISION if stop.is_collision else Outcome.STOPPED)
         elif not stop and started_at != self._started_at:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PointStamped, PoseStamped, TwistStamped
-from nav_msgs.msg import Odometry, Path
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from sensor_msgs.msg import Image, LaserScan, Range
 from std_msgs.msg import Bool, Float32MultiArray, String
 from visualization_msgs.msg import MarkerArray
@@ -38,6 +38,15 @@ GOAL_POSITION = Topic("goal_position", PointStamped)
 PROPOSED_COMMAND = Topic("proposed_cmd_vel", TwistStamped, Kind.EVENT)
 GATE_STATUS = Topic("gate_status", DiagnosticArray, Kind.EVENT)
 EMERGENCY_STOP = Topic("emergency_stop", Bool)
+WATCHDOG_STATUS = Topic("watchdog_status", DiagnosticArray)
+
+GOAL_POSE = Topic("goal_pose", PoseStamped, Kind.EVENT)
+GOAL_STATUS = Topic("goal_status", DiagnosticArray, Kind.EVENT)
+MAP = Topic("map", OccupancyGrid, Kind.FIXED)
+KEEP_OUT = Topic("keepout_filter_mask", OccupancyGrid, Kind.FIXED)
+ROUTE = Topic("view/route", Path, Kind.VIEW)
+MOVING = Topic("view/moving", MarkerArray, Kind.VIEW)
+GRID = Topic("view/grid", OccupancyGrid, Kind.VIEW)
 
 GOAL_IMAGE = Topic("goal_image", Image, Kind.VIEW)
 Q_VALUES = Topic("q_values", Float32MultiArray, Kind.VIEW)

@@ -10,9 +10,13 @@ from std_msgs.msg import Header, String
 from visualization_msgs.msg import Marker, MarkerArray
 
 from oa_rl_core.description.urdf import robot_urdf
+from oa_rl_core.geometry import STILL
+from oa_rl_core.safety.limit import build_limiter, stopping_seconds
 from oa_rl_core.worlds.sampler import episode_world
 from oa_rl_nodes import markers, messages, topics
 from oa_rl_nodes.base_node import BaseNode, run_node
+from oa_rl_nodes.driver_link import read_command
+from oa_rl_nodes.statuses import GateStatus, read_gate_status, read_goal_status
 
 _FRAME_PERIOD = 0.1  # Seconds.
 _LONGEST_PATH = 1000
@@ -31,17 +35,23 @@ class Visualiser(BaseNode):
         # A robot's surroundings are known only through its sensors.
         self._knows_world, self._world_shown = not self.driver(), 0
         self._send_world = self.sender(topics.WORLD)
-        if not self._knows_world:
+        if not (self._knows_world or self._config.navigates):  # Its stand-in may show the world.
             self._send_world(MarkerArray())
-        elif not self._config.world.is_sampled:
+        elif self._knows_world and not self._config.world.is_sampled:
             self._draw_world(1)
         for topic in _SHOWN:
             self.listen(topic, functools.partial(self._newest.__setitem__, topic.name))
         self.listen(topics.ODOMETRY, self._extend_path)
         self.listen(topics.EPISODE_STATUS, self._note_status)
+        if self._config.navigates:
+            self._limiter = build_limiter(self._config.robot)
+            self.listen(topics.GOAL_STATUS, self._note_goal)
+            name = topics.PROPOSED_COMMAND.name
+            self.listen(topics.PROPOSED_COMMAND, functools.partial(self._newest.__setitem__, name))
         self.create_timer(_FRAME_PERIOD, self._draw)
 
     def _extend_path(self, odometry: Odometry) -> None:
+        self._path.header.frame_id = odometry.header.frame_id
         pose = PoseStamped(header=self._path.header, pose=odometry.pose.pose)
         self._path.poses = [*self._path.poses[-_LONGEST_PATH:], pose]
 
@@ -50,6 +60,12 @@ class Visualiser(BaseNode):
         if status.episode != self._episode:
             self._episode, self._path.poses = status.episode, []
         self._status = f"episode {status.episode}, step {status.step}: {status.outcome.label}"
+
+    def _note_goal(self, report: DiagnosticArray) -> None:
+        status = read_goal_status(report)
+        if status.began_at != self._episode:
+            self._episode, self._path.poses = status.began_at, []
+        self._status = ": ".join(filter(None, ("goal", status.state, status.reason)))
 
     def _draw_world(self, episode: int) -> None:
         config, self._world_shown = self._config, episode
@@ -65,8 +81,13 @@ class Visualiser(BaseNode):
             self._draw_world(self._episode)
         newest, text, shown = self._newest.get, self._status, []
         gate = newest(topics.GATE_STATUS.name)
-        if gate and (stop := messages.read_gate_status(gate)[1]):
-            text += f"\nstopped: {stop.cause}"
+        _, stop, refusal, _ = read_gate_status(gate) if gate else GateStatus(0, None)
+        if stop:
+            text += f"\nstopped: {refusal or stop.cause}"
+        if proposed := newest(topics.PROPOSED_COMMAND.name):
+            command = STILL if stop else read_command(proposed)
+            seconds = stopping_seconds(self._limiter, command)
+            shown.append(markers.swept_outline(self._config.robot, command, seconds))
         if reason := newest(topics.REASON.name):
             text += f"\n{reason.data}"
         if sectors := newest(topics.SECTORS.name):

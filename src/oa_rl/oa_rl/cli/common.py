@@ -13,7 +13,9 @@ Printed = tuple[dict[str, Any], list[str]]  # For --json, and for a person.
 
 def option(name: str, metavar: str) -> Any:
     """Values stay text, so that the same checks and messages serve flags, files and launch."""
-    return typer.Option(f"--{name}", help=HELP[name], metavar=metavar, show_default=False)
+    return typer.Option(
+        f"--{name.replace('_', '-')}", help=HELP[name], metavar=metavar, show_default=False
+    )
 
 
 Task = Annotated[str | None, option("task", "NAME")]

@@ -3,20 +3,18 @@
 import functools
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import typer
 
 from oa_rl.cli.common import Json, Printed, Robot, Seed, Sim, print_result
+from oa_rl.navigator_plans import navigator_and_config
 from oa_rl.plans import Options, take_view
 from oa_rl.simulators import check_simulator, open_simulator
 from oa_rl_core.config.files import user_path
-from oa_rl_core.config.run import RunConfig, load_config
-from oa_rl_core.learning.policy import Policy
-from oa_rl_core.navigation import Navigator
 from oa_rl_core.navigation.barn import barn_score, cross, find_worlds, timed_seconds
-from oa_rl_core.navigation.controllers import is_classical, navigator_policy
+from oa_rl_core.navigation.controllers import is_classical
 from oa_rl_core.navigation.evaluation import Drive, drives, score_drives
 from oa_rl_core.runs.measures import describe_score
 from oa_rl_core.runs.progress import show_progress, to_stderr
@@ -26,15 +24,6 @@ from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.checks import check_world
 
 _TEST_SET_STRIDE = 6
-
-
-def _navigator_and_config(controller: str, **flags: Any) -> tuple[Navigator, RunConfig]:
-    policy: Policy | None = None if is_classical(controller) else navigator_policy(controller)
-    config = load_config(
-        defaults=policy.task_settings() if policy else {"task": "navigate"}, **flags
-    )
-    limits = config.navigation.max_speed, config.navigation.goal_tolerance
-    return Navigator(policy or controller, config.robot, *limits), config
 
 
 def _with_progress(played: Iterable[Drive], total: int) -> Iterator[Drive]:
@@ -52,7 +41,7 @@ def _with_progress(played: Iterable[Drive], total: int) -> Iterator[Drive]:
 def evaluate_navigator(options: Options, has_map: bool) -> Printed:
     flags = dict(options)
     view = take_view(flags)
-    navigator, config = _navigator_and_config(flags.pop("policy"), **flags)
+    navigator, config = navigator_and_config(flags.pop("policy"), **flags)
     check_simulator(config, view)
     for remark in check_world(config, flags.get("world")):
         to_stderr(remark)
@@ -77,7 +66,7 @@ def barn(
     as_json: Json = False,
 ) -> None:
     entrants = {
-        name: _navigator_and_config(
+        name: navigator_and_config(
             name, sim=sim, seed=seed, robot=robot or ("jackal" if is_classical(name) else None)
         )
         for name in controllers

@@ -40,6 +40,8 @@ def rehearse(
     sim: Annotated[str, typer.Option(metavar="NAME", help="gazebo or embedded.")] = "gazebo",
     world: World = None,
     robot: Robot = None,
+    max_speed: Annotated[str | None, option("max_speed", "M/S")] = None,
+    keepout: Annotated[str | None, option("keepout", "FILE")] = None,
     gui: Gui = False,
     as_json: Json = False,
 ) -> None:

@@ -25,6 +25,7 @@ from oa_rl.cli.common import (
 )
 from oa_rl.cli.navigation import evaluate_navigator
 from oa_rl.graph import simulation_graph
+from oa_rl.navigator_plans import is_navigator
 from oa_rl.options import HELP
 from oa_rl.plans import (
     Options,
@@ -40,7 +41,6 @@ from oa_rl_core.config.files import user_path
 from oa_rl_core.errors import InputError, RunError
 from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.navigation.controllers import is_classical
 from oa_rl_core.runs.measures import describe_run, describe_score, summarise
 from oa_rl_core.runs.progress import show_progress, to_stderr
 from oa_rl_core.signals import interrupt_once
@@ -149,7 +149,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     options = given_options(locals())
-    if is_classical(policy) or load_policy(policy).task.navigates:
+    if is_navigator(policy):
         print_result(*evaluate_navigator(options, has_map=not no_map), as_json)
         return
     if no_map:

@@ -2,14 +2,22 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from oa_rl_core.config.files import find_description, read_yaml
 from oa_rl_core.config.outlines import contains
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.config.settings import Coordinate, Length, Point, Settings, lower_case_keys
+from oa_rl_core.config.settings import (
+    Coordinate,
+    Length,
+    Name,
+    Point,
+    Settings,
+    Whole,
+    lower_case_keys,
+)
 from oa_rl_core.config.task import Hsv
 from oa_rl_core.errors import InputError, naming
 
@@ -57,7 +65,10 @@ class Command(Settings):
 
 
 class CommandTimeout(Settings):
-    """How long the driver runs on without a command: a known time, or a parameter to read."""
+    """How long the driver runs on without a command: a known time, or a parameter to read.
+
+    0 seconds means for ever, and then a watchdog must stand in.
+    """
 
     seconds: float | None = Field(None, ge=0)
     node: RosName | None = None
@@ -74,6 +85,13 @@ class Bumper(Settings):
     topic: RosName
     type: str = Field(pattern=r"^\w+/msg/\w+$")
     fields: tuple[str, ...] = Field(min_length=1)
+    # If the fields list hazards: the values of their `type` that are faults, and what each means.
+    hazards: dict[Whole, Name] = Field(default_factory=dict)
+    continual: bool = Field(True, description="False if it is published only when it changes.")
+
+
+def _as_word(value: object) -> str:
+    return str(value).strip().lower().lstrip("+.").removesuffix(".0")
 
 
 class LaserMounting(Settings):
@@ -87,6 +105,15 @@ class LaserMounting(Settings):
     thinnest_obstacle: float = Field(
         THINNEST_OBSTACLE, gt=0, le=0.2, description="The width that it must be sure to see."
     )
+
+    no_return: Annotated[Literal["inf", "nan", "0"], BeforeValidator(_as_word)] = Field(
+        "inf", description="What it gives for open space. A rehearsal sends the same."
+    )
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the preset says how the laser is mounted."""
+        return self.x is not None or bool(self.y or self.yaw or self.upside_down)
 
     def position_on(self, robot: Robot) -> Point:
         """The laser's x and y from the middle of the axle."""
@@ -105,13 +132,22 @@ class CameraMounting(Settings):
 
 
 class Driver(Settings):
+    robot: Name | None = Field(None, description="The name of the profile that it is for.")
     command: Command
     command_timeout: CommandTimeout
-    bumpers: tuple[Bumper, ...] = Field(min_length=1)
+    bumpers: tuple[Bumper, ...] = ()
+    emergency_stop: RosName | None = Field(None, description="The robot's own, as a Bool.")
+    joysticks: tuple[RosName, ...] = Field((), description="Commands that override ours.")
+    tf: RosName = "tf"
+    map_frame: Name = "map"
     odometry: RosName = "odom"
     laser: LaserMounting = Field(default_factory=LaserMounting)
     camera: CameraMounting = Field(default_factory=CameraMounting)
     goal: GoalObject = Field(default_factory=GoalObject)
+
+    @property
+    def needs_watchdog(self) -> bool:
+        return self.command_timeout.seconds == 0
 
 
 def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:

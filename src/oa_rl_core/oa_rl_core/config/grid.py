@@ -15,6 +15,7 @@ from oa_rl_core.config.settings import Length, Point, Settings
 Cells = NDArray[np.bool_]
 MAX_CELLS = 25_000_000
 MAX_CORNERS = 300_000
+OCCUPIED = 65  # The least value of an occupied cell in a ROS occupancy grid, of 100.
 
 
 def pack(solid: Cells) -> str:

@@ -154,16 +154,16 @@ class Navigator:
 
     def set_laser_position(self, x: float, y: float) -> None:
         """Ahead of and to the left of the axle's middle, if that is not as in the profile."""
-        body = self.pilot.body._replace(laser_x=float(x), laser_y=float(y))
-        self.pilot = self.pilot._replace(body=body)
+        self.pilot = on_board.with_laser_at(self.pilot, x, y)
 
     def route(self, spacing: float = 0.2, longest: float = 200.0) -> Doubles:
-        """Points from the last pose to the goal, in the poses' frame. Empty without a route."""
+        """Points from the last pose to the goal, in the map's frame. Empty without a route."""
         distances = np.arange(0, longest, spacing)
         points = np.zeros((len(distances), 2))
         if not self._has_route:
             return points[:0]
-        length = follow_route(self._routes, *self._pose[:2], distances, points, longest)
+        x, y, _ = compose(self._localisation, self._pose)
+        length = follow_route(self.planner.routes, x, y, distances, points, longest)
         return points[: math.ceil(length / spacing) + 1]
 
     def command(

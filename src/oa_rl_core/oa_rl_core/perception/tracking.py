@@ -23,7 +23,7 @@ _KEPT_SCANS = 4  # The newest is compared with the oldest.
 _SAME_PLACE, _INTRUSION = 0.04, 0.1  # Metres.
 _SMALLEST, _LARGEST = 0.12, 0.65  # Radii.
 _SAME_THING = 0.3  # Metres between the returns of two neighbouring beams.
-_WORST_FIT = 0.07  # Metres, as a root mean square.
+_ON_IT = 0.06  # Metres from a disc's edge, within which a return is its own.
 _SLOWEST, _FASTEST = 0.2, 3.0  # Metres a second.
 # Returns in space that was free, of which one scan gives at most so many. A corner that was
 # between two beams gives them for one scan only.
@@ -112,7 +112,7 @@ def _kind_of(tracker: Tracker, earlier: int, x: float, y: float) -> int:
 @compiled
 def _keep_scan(tracker: Tracker, view: LaserView, laser: Frame) -> int:
     """Store the scan, sort its returns by kind, and return the row that it is kept in."""
-    seen = tracker.counts[_SCANS]
+    seen = int(tracker.counts[_SCANS])
     row, earlier = seen % _KEPT_SCANS, max(seen + 1 - _KEPT_SCANS, 0) % _KEPT_SCANS
     tracker.lasers[row, 0], tracker.lasers[row, 1] = laser.x, laser.y
     tracker.lasers[row, 2], tracker.lasers[row, 3] = laser.cos, laser.sin
@@ -150,12 +150,12 @@ def _fit_disc(
     intrude, or is -1 if the disc does not fit.
     """
     x, y, radius = guess
-    bins, count, squares = _bins_around(laser, x, y, radius + slack), 0, 0.0
-    for allowed in (slack, 0.7 * slack, 0.12, 0.12):
+    bins, count, offered = _bins_around(laser, x, y, radius + slack), 0, 0
+    for allowed in (slack, max(0.6 * slack, _ON_IT), max(0.3 * slack, _ON_IT), _ON_IT):
         # The normal equations, which begin as those of the guess.
         xx, xy, yy, sx, sy, weight = 0.02, 0.0, 0.02, 0.0, 0.0, trust
         gx, gy, gr = xx * (guess[0] - x), yy * (guess[1] - y), trust * (guess[2] - radius)
-        count, squares = 0, 0.0
+        offered, count = max(offered, count), 0
         for index in bins:
             point = tracker.returns[index % _BINS]
             dx, dy = point[X] - x, point[Y] - y
@@ -164,7 +164,7 @@ def _fit_disc(
             if _NEW <= point[_KIND] <= _INTRUDING and abs(error) < allowed:
                 xx, xy, yy, sx, sy = xx + nx * nx, xy + nx * ny, yy + ny * ny, sx + nx, sy + ny
                 gx, gy, gr, weight = gx + nx * error, gy + ny * error, gr + error, weight + 1
-                count, squares = count + 1, squares + error * error
+                count += 1
         if count < 2:
             return x, y, radius, -1
         xx, xy, yy = xx - sx * sx / weight, xy - sx * sy / weight, yy - sy * sy / weight
@@ -172,12 +172,12 @@ def _fit_disc(
         dx, dy = (yy * gx - xy * gy) / determinant, (xx * gy - xy * gx) / determinant
         radius = min(max(radius + (gr - sx * dx - sy * dy) / weight, _SMALLEST), _LARGEST)
         x, y = x + dx, y + dy
-    if squares > count * _WORST_FIT**2 or math.hypot(x - guess[0], y - guess[1]) > 1.5 * slack:
+    if 2 * count < offered or math.hypot(x - guess[0], y - guess[1]) > 1.5 * slack:
         return x, y, radius, -1
     intruding = 0
     for index in bins:
         point = tracker.returns[index % _BINS]
-        if point[_KIND] and (point[X] - x) ** 2 + (point[Y] - y) ** 2 < (radius + 0.12) ** 2:
+        if point[_KIND] and (point[X] - x) ** 2 + (point[Y] - y) ** 2 < (radius + _ON_IT) ** 2:
             point[_KIND], intruding = _CLAIMED, intruding + (point[_KIND] == _INTRUDING)
     return x, y, radius, min(intruding, _EVIDENCE_IN_A_SCAN)
 
@@ -187,12 +187,12 @@ def _follow(tracker: Tracker, scan: int, laser: Frame, track: Doubles, seconds: 
     """Move a track on to the new scan. Return whether it lives on."""
     x, y = track[X] + track[VX] * seconds, track[Y] + track[VY] * seconds
     elapsed, sightings = track[UNSEEN_FOR] + seconds, track[SIGHTINGS]
-    slack = min(0.1 + elapsed * (2.4 if sightings == 1 else 1.5), 0.5)
-    guess, trust = (x, y, track[RADIUS]), min(0.1 * sightings, 1.0)
+    guess, trust = (x, y, track[RADIUS]), min(0.1 * sightings, 2.0)
+    # A narrow search comes first, because a wide one may take in a neighbour's returns.
+    slack = min(0.05 + elapsed * (2.8 if sightings == 1 else 0.6), 0.5)
     fit_x, fit_y, radius, evidence = _fit_disc(tracker, laser, guess, slack, trust)
-    if evidence < 0 and track[EVIDENCE] >= _ENOUGH_EVIDENCE:
-        # It may have turned back, and then its new returns lie about its last place.
-        guess = x - track[VX] * seconds, y - track[VY] * seconds, track[RADIUS]
+    if evidence < 0 and sightings > 1 and not track[UNSEEN_FOR]:  # It may have turned.
+        guess, slack = (track[X], track[Y], track[RADIUS]), min(0.05 + 2.2 * seconds, 0.5)
         fit_x, fit_y, radius, evidence = _fit_disc(tracker, laser, guess, slack, trust)
         sightings = 1 if evidence >= 0 else sightings
     if evidence < 0:

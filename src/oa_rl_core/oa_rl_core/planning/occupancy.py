@@ -120,7 +120,7 @@ def copy_returns(grid: Occupancy, other: Occupancy) -> None:
 
 @compiled
 def _is_on_one_of(discs: Doubles, x: float, y: float) -> bool:
-    for disc in discs:  # noqa: SIM110  Numba has no generator expressions.
+    for disc in discs:
         if (x - disc[0]) ** 2 + (y - disc[1]) ** 2 < (disc[2] + _POSITION_ERROR) ** 2:
             return True
     return False

@@ -6,7 +6,8 @@ import statistics
 AGENT, CAMERA, ODOMETRY, SCAN, SECTORS = "agent", "camera", "odometry", "scan", "sectors"
 # Seconds for which each input stays good. A slow laser's scan and sectors get longer.
 DEADLINES = {SCAN: 0.3, SECTORS: 0.3, CAMERA: 0.5, ODOMETRY: 0.5, AGENT: 0.75}
-BUMPER_DEADLINE = 0.5
+WATCHDOG = "watchdog"
+REPORT_DEADLINE = 0.5  # For a bumper or a watchdog.
 LONGEST_SCAN_PERIOD = 0.25
 
 _USUAL_SCAN_PERIOD = 0.1  # Until it has been measured.
@@ -23,8 +24,8 @@ def scan_deadline(period: float) -> float:
 class Freshness:
     """All times are in seconds on the gate's own clock."""
 
-    def __init__(self, bumpers: list[str]) -> None:
-        self.deadlines = DEADLINES | dict.fromkeys(bumpers, BUMPER_DEADLINE)
+    def __init__(self, deadlines: dict[str, float]) -> None:
+        self.deadlines = deadlines
         self.taken_at: dict[str, float] = {}
         self.scan_period = _USUAL_SCAN_PERIOD
         self.sweep = 0.0, 0.0  # When the newest scan's sweep began and ended.
@@ -65,7 +66,8 @@ class Freshness:
         if taken_at > self.taken_at.get(SCAN, taken_at):
             self._scan_intervals.append(taken_at - self.taken_at[SCAN])
             self.scan_period = min(statistics.median_low(self._scan_intervals), LONGEST_SCAN_PERIOD)
-            self.deadlines[SCAN] = self.deadlines[SECTORS] = scan_deadline(self.scan_period)
+            for name in self.deadlines.keys() & {SCAN, SECTORS}:
+                self.deadlines[name] = scan_deadline(self.scan_period)
         # Some drivers stamp a sweep's end. It still began a period before it arrived.
         began = min(taken_at, now - self.scan_period)
         self.sweep = began, began + self.scan_period

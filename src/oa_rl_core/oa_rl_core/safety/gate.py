@@ -1,7 +1,6 @@
-"""The safety gate's decisions. It knows no ROS: its node feeds it readings and the time."""
+"""The gate's decisions in the thesis task. Its node feeds it readings and the time."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,22 +11,14 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import STILL, Pose, Velocity, turn_between
 from oa_rl_core.perception.laser import blind_sectors
 from oa_rl_core.perception.mounting import Scan, place_returns
-from oa_rl_core.safety.freshness import AGENT, DEADLINES, ODOMETRY, SCAN, Freshness
+from oa_rl_core.safety.freshness import AGENT, DEADLINES, ODOMETRY, SCAN
+from oa_rl_core.safety.latch import LEAST_MOVE, NOT_OBEYED, SECONDS_TO_OBEY, Latch, Stop
 from oa_rl_core.safety.obstacles import Obstacles
 
 __all__ = ["AGENT", "DEADLINES", "SCAN", "STILL", "SafetyGate", "Stop"]
 
 
-_LONGEST_TICK = 0.3
-_CLOCK_TOLERANCE = 0.1
-_LEAST_MOVE = 0.01  # Metres or radians that the robot must move within _SECONDS_TO_OBEY.
-_SECONDS_TO_OBEY = 1.5
 _WIDEST_GAP = math.radians(6)  # Between valid beams: 3 cm, just ahead of the bumper.
-
-
-class Stop(NamedTuple):
-    cause: str
-    is_collision: bool = False
 
 
 _SEEN = Stop("an obstacle is in the way", True)
@@ -37,6 +28,17 @@ _REMEMBERED = Stop("an obstacle seen earlier is in the way; if it is gone, call 
 def thinnest_seen(scan: Scan, distance: float) -> float:
     """The width in metres of the thinnest obstacle that cannot hide between two beams."""
     return abs(scan.angle_increment) * distance
+
+
+def sparseness(scan: Scan, sight_distance: float, thinnest_obstacle: float) -> str | None:
+    """Why the beams are too far apart, if they are."""
+    if (thinnest := thinnest_seen(scan, sight_distance)) <= thinnest_obstacle:
+        return None
+    return (
+        f"the laser is too sparse: with beams {math.degrees(abs(scan.angle_increment)):.2g} "
+        f"degrees apart it can miss an obstacle thinner than {thinnest:.3f} m; if there is none, "
+        "set laser.thinnest_obstacle above that"
+    )
 
 
 class LaserCheck:
@@ -55,13 +57,9 @@ class LaserCheck:
             blind = blind_sectors(*read)
         except InputError as error:
             return str(error)
-        step, thinnest = abs(scan.angle_increment), thinnest_seen(scan, sight_distance)
-        if thinnest > self._thinnest_obstacle:
-            return (
-                f"the laser is too sparse: with beams {math.degrees(step):.2g} degrees apart it "
-                f"can miss an obstacle thinner than {thinnest:.3f} m; if there is none, set "
-                "laser.thinnest_obstacle above that"
-            )
+        if fault := sparseness(scan, sight_distance, self._thinnest_obstacle):
+            return fault
+        step = abs(scan.angle_increment)
         if blind or read.widest_gap() > max(_WIDEST_GAP, 1.5 * step):
             return "the laser is blind in part of the half-plane ahead"
         if self._open_ground:
@@ -85,7 +83,7 @@ def _compile_kernels(robot: Robot, laser: Point) -> None:
     obstacles.clear_memory()
 
 
-class SafetyGate:
+class SafetyGate(Latch):
     """Passes the agent's command between a `start` and the first cause to stop."""
 
     def __init__(
@@ -101,31 +99,12 @@ class SafetyGate:
             raise InputError(f"robot: the profile {robot.name!r} has no gate settings")
         self._robot, self._laser = robot, laser or (robot.laser.x, 0.0)
         self._limits = robot.gate.max_speed, math.radians(robot.gate.max_turn_rate)
-        self._freshness = Freshness(bumpers)
+        super().__init__(DEADLINES, bumpers)
         self._laser_check = LaserCheck(open_ground, thinnest_obstacle)
         self._obstacles = Obstacles(robot, self._laser)
-        self._faults: dict[str, Stop] = {}
         self._pose, self._obeyed_at = Pose(0.0, 0.0, 0.0), -math.inf
-        self._command = self._sent = STILL
-        self._ticked_at = -math.inf
-        self.stopped_by: Stop | None = Stop("not started")
+        self._sent = STILL
         _compile_kernels(robot, self._laser)
-
-    def heard(self, name: str, stamp: float, age: float, now: float) -> bool:
-        """Note a message that is `age` seconds old. Return whether its stamp is a new one."""
-        ahead = None
-        if age < -_CLOCK_TOLERANCE:
-            ahead = Stop(f"{name} is stamped in the future: set the computers' clocks alike")
-        self.set_fault(f"clock of {name}", ahead)
-        return self._freshness.note(name, stamp, age, now, not self.stopped_by)
-
-    def set_fault(self, name: str, fault: Stop | None) -> None:
-        """A fault stops the robot at once, and forbids a start until it is cleared."""
-        if fault:
-            self._faults[name] = fault
-            self.stop(fault)
-        else:
-            self._faults.pop(name, None)
 
     def see(self, scan: Scan) -> None:
         """Take the scan that was last `heard`."""
@@ -133,15 +112,15 @@ class SafetyGate:
         has_returns = len(returns.points) > 0 or returns.is_touching
         fault = self._laser_check.fault(scan, self._sight_distance(), has_returns)
         self.set_fault(SCAN, Stop(fault) if fault else None)
-        self._obstacles.see(scan, returns, self._freshness.sweep, is_trusted=not fault)
+        self._obstacles.see(scan, returns, self.freshness.sweep, is_trusted=not fault)
 
     def describe_laser(self, scan: Scan) -> str | None:
         """What the laser is sure to see; or None until its rate has been measured."""
-        if not self._freshness.knows_scan_period:
+        if not self.freshness.knows_scan_period:
             return None
         thinnest = np.ceil(1000 * thinnest_seen(scan, self._sight_distance()))
         return (
-            f"laser: {1 / self._freshness.scan_period:.0f} Hz, at x {self._laser[0]:g} and y "
+            f"laser: {1 / self.freshness.scan_period:.0f} Hz, at x {self._laser[0]:g} and y "
             f"{self._laser[1]:g} m; sure to see an obstacle {thinnest:.0f} mm thick in time to stop"
         )
 
@@ -151,13 +130,12 @@ class SafetyGate:
         self.set_fault(ODOMETRY, None if is_finite else Stop("the odometry is not finite"))
         if not is_finite:
             return
-        self._obstacles.locate(pose, self._freshness.taken_at.get(ODOMETRY, now))
+        self._obstacles.locate(pose, self.freshness.taken_at.get(ODOMETRY, now))
         turned = abs(turn_between(self._pose, pose))
-        if math.dist(pose[:2], self._pose[:2]) > _LEAST_MOVE or turned > _LEAST_MOVE:
+        if math.dist(pose[:2], self._pose[:2]) > LEAST_MOVE or turned > LEAST_MOVE:
             self._pose, self._obeyed_at = pose, now
 
     def clear_memory(self) -> bool:
-        """Forget all but the newest scan, unless the robot is driving. Return whether it did."""
         if self.stopped_by:
             self._obstacles.clear_memory()
         return bool(self.stopped_by)
@@ -172,48 +150,34 @@ class SafetyGate:
             excess = max(1.0, speed / self._limits[0], abs(turn_rate) / self._limits[1])
             self._command = speed / excess, turn_rate / excess
 
-    def objections(self, now: float) -> list[Stop]:
-        """Every reason not to drive, whatever the command."""
-        complaints = self._freshness.complaints(now, not self.stopped_by)
-        return [*self._faults.values(), *map(Stop, complaints)]
-
     def start(self, now: float) -> list[Stop]:
         """Begin to pass commands; or return why not."""
         if not self.stopped_by:
             return [Stop("already started")]
         refusals = self.objections(now) or list(filter(None, [self._obstacle(STILL, now)]))
         if not refusals:
-            self.stopped_by, self._freshness.taken_at[AGENT], self._obeyed_at = None, now, now
+            self._release(now)
+            self._obeyed_at = now
         return refusals
 
-    def stop(self, reason: Stop) -> None:
-        """The first cause is the one that is kept."""
-        self.stopped_by, self._command = self.stopped_by or reason, STILL
-
     def tick(self, now: float) -> Velocity:
-        """The command for the driver. Call it many times a decision."""
-        elapsed, self._ticked_at = now - self._ticked_at, now
-        self._obstacles.follow(self._sent, elapsed)
+        self._obstacles.follow(self._sent, max(now - self._ticked_at, 0.0))
         if self._command == STILL:
             self._obeyed_at = now
-        elif now - self._obeyed_at > _SECONDS_TO_OBEY:
+        elif now - self._obeyed_at > SECONDS_TO_OBEY:
             # Otherwise it would set off by itself when its motors are enabled again.
-            self.stop(Stop("the robot does not move; are its motors off?"))
-        if not self.stopped_by:
-            if elapsed > _LONGEST_TICK:
-                self.stop(Stop(f"the gate itself stalled for {elapsed:.2f} s"))
-            for objection in self.objections(now):
-                self.stop(objection)
+            self.stop(NOT_OBEYED)
+        self._stop_for_objections(now)
         if not self.stopped_by and (stop := self._obstacle(self._command, now)):
             self.stop(stop)
         self._sent = self._command
         return self._command
 
     def _sight_distance(self) -> float:
-        return self._obstacles.sight_distance(self._freshness.deadlines[SCAN])
+        return self._obstacles.sight_distance(self.freshness.deadlines[SCAN])
 
     def _obstacle(self, command: Velocity, now: float) -> Stop | None:
-        began, ended = self._freshness.sweep
+        began, ended = self.freshness.sweep
         if self._obstacles.scan_blocks(command, (max(now - ended, 0.0), now - began)):
             return _SEEN
         return _REMEMBERED if self._obstacles.memory_blocks(command, now) else None

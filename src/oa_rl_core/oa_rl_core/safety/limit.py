@@ -84,10 +84,16 @@ def _braking_seconds(limiter: Limiter, command: Velocity) -> float:
 
 
 @compiled
+def stopping_seconds(limiter: Limiter, command: Velocity) -> float:
+    """The robot stops within the arc that the command would cover in this time."""
+    return limiter.gain * (limiter.lag + _braking_seconds(limiter, command))
+
+
+@compiled
 def stays_in_seen_space(
     limiter: Limiter, around: Surroundings, body: Body, pose: Pose, command: Velocity
 ) -> bool:
-    seconds = limiter.gain * (limiter.lag + _braking_seconds(limiter, command))
+    seconds = stopping_seconds(limiter, command)
     travel = seconds * (abs(command[0]) + abs(command[1]) * body.reach)
     checked = min(travel, _LOOKED_ALONG)
     places = math.ceil(checked / (2 * body.cell))

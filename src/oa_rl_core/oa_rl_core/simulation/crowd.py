@@ -47,6 +47,11 @@ def empty_crowd(capacity: int) -> Crowd:
 
 
 @compiled
+def has_blind_group(plan: CrowdPlan) -> bool:
+    return bool(len(plan.groups) and not plan.groups[:, IS_PERSON].all())
+
+
+@compiled
 def crowd_size(crowd: Crowd) -> int:
     return int(crowd.members[0, 1])
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.settings import Point
 from oa_rl_core.config.world import World
+from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import compiled, compiled_for_threads
 from oa_rl_core.simulation.clear_path import has_clear_path
 from oa_rl_core.simulation.motion import gap_around
@@ -20,6 +21,7 @@ Cells = NDArray[np.int32]  # Cells' numbers.
 
 OVERESTIMATE = 1.12  # The most by which a flood overstates a path's length.
 _UNREACHED = -1
+_MAP_MARGIN = 2.0  # Metres.
 
 
 class ClearanceGrid(NamedTuple):
@@ -210,3 +212,10 @@ def path_lengths(grid: ClearanceGrid, sources: Cells, least_gap: float) -> Doubl
     lengths = np.where(grid.rings == _UNREACHED, np.inf, grid.cell * grid.rings)
     reset_flood(grid, count)
     return lengths
+
+
+def rasterise(world: World, resolution: float) -> tuple[NDArray[np.bool_], Pose]:
+    """A world as a map: the cells that an obstacle reaches into, and the first one's corner."""
+    grid = build_clearance_grid(world, grown(extent(world), _MAP_MARGIN), resolution, resolution)
+    corner = Pose(grid.x - resolution / 2, grid.y - resolution / 2, 0.0)
+    return grid.gaps.reshape(-1, grid.columns) < 0.45 * resolution, corner

@@ -11,8 +11,8 @@ from PIL import Image
 from pydantic import Field, model_validator
 
 from oa_rl_core.arrays import Doubles
-from oa_rl_core.config.files import user_path
-from oa_rl_core.config.grid import MAX_CELLS, Cells, Grid, pack
+from oa_rl_core.config.files import read_yaml, user_path
+from oa_rl_core.config.grid import MAX_CELLS, OCCUPIED, Cells, Grid, pack
 from oa_rl_core.config.settings import AnyCase, Coordinate, Fraction, Settings
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
@@ -75,12 +75,30 @@ def _read_image(path: Path) -> tuple[Doubles, Cells]:
     raise InputError(too_large)
 
 
-def read_map(values: dict[str, Any], file: Path) -> Grid:
-    """From the content of a map's YAML file. What is unknown or see-through counts as solid."""
+def _read_files(values: dict[str, Any], file: Path) -> tuple[MapFile, Doubles, Cells]:
     with naming(file):
         settings = MapFile.parse(_without_foreign_keys(values))
     with naming(f"{file}: image: {settings.image}"):
         shade, is_opaque = _read_image(file.parent / user_path(settings.image))
+    return settings, shade, is_opaque
+
+
+def read_keep_out(file: Path) -> tuple[Cells, float, tuple[float, float, float]]:
+    """A keep-out mask's occupied cells, row by row along y, with its resolution and origin."""
+    settings, shade, is_opaque = _read_files(read_yaml(file), file)
+    if settings.mode == "raw":
+        is_occupied = (np.round(shade * 255) >= OCCUPIED) & (np.round(shade * 255) <= 100)
+    else:
+        is_occupied = (shade if settings.negate else 1 - shade) >= settings.occupied_thresh
+        is_occupied &= is_opaque
+    if not is_occupied.any():
+        raise InputError(f"{file}: no cell is occupied; paint the zones black, and check negate")
+    return is_occupied[::-1], settings.resolution, settings.origin
+
+
+def read_map(values: dict[str, Any], file: Path) -> Grid:
+    """From the content of a map's YAML file. What is unknown or see-through counts as solid."""
+    settings, shade, is_opaque = _read_files(values, file)
     if settings.mode == "raw":
         is_free = np.round(shade * 255) == 0
     else:

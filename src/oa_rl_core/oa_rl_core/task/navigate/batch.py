@@ -21,6 +21,7 @@ from oa_rl_core.simulation.crowd import (
     crowd_scene,
     empty_crowd,
     gap_to_crowd,
+    has_blind_group,
     place_crowd,
 )
 from oa_rl_core.simulation.drivetrain import (
@@ -202,9 +203,10 @@ def _begin_episode(simulation: Simulation, robot: Robots, observation: Singles) 
     for which in range(len(robot.poses)):
         _set_pose(robot, which, pose)
     share = between(streams, Stream.WORLD, simulation.slowest_limit, 1.0)
-    limit = pilot.max_speed * (
-        1.0 if uniform(streams, Stream.WORLD) < _SHARE_AT_TOP_SPEED else share
-    )
+    plan, scene = crowd_plan_of(pool, goal), scene_of(pool, goal)
+    # Among blind obstacles, a robot that is held back has no chance, and so learns nothing.
+    is_unlimited = uniform(streams, Stream.WORLD) < _SHARE_AT_TOP_SPEED or has_blind_group(plan)
+    limit = pilot.max_speed * (1.0 if is_unlimited else share)
     length = follow_route(
         routes_of(pool, goal), pose.x, pose.y, pilot.lookaheads, robot.pilot.route, math.inf
     )
@@ -213,7 +215,6 @@ def _begin_episode(simulation: Simulation, robot: Robots, observation: Singles) 
     robot.pilot.speed_limit[0], robot.drift[:], robot.total_reward[0] = limit, 0, 0
     reset_drivetrain(simulation.drivetrain, robot.drivetrain, streams)
     reset_pilot(pilot, robot.pilot, pose)
-    plan, scene = crowd_plan_of(pool, goal), scene_of(pool, goal)
     episode = numbers[EPISODE]
     place_crowd(plan, scene, robot.crowd, robot.origins, episode, simulation.footprint, pose)
     _sense(simulation, robot, 0.0, observation)

@@ -1,7 +1,7 @@
 """What runs on board at each step, in training and on a robot alike.
 
-`observe` builds the observation from what the robot has seen. `aim` and `keep_safe` turn the velocity
-that a controller wants into a command that is safe.
+`observe` builds the observation from what the robot has seen. `aim` and `keep_safe` turn the
+velocity that a controller wants into a command that is safe.
 """
 
 import math
@@ -117,6 +117,10 @@ def build_pilot_state(task: TaskConfig, beams: int) -> PilotState:
         recovery=np.zeros(RECOVERY_SIZE),
         workspace=np.zeros((1, 4), np.int64),
     )
+
+
+def with_laser_at(pilot: Pilot, x: float, y: float) -> Pilot:
+    return pilot._replace(body=pilot.body._replace(laser_x=float(x), laser_y=float(y)))
 
 
 def with_room_for(state: PilotState, beams: int) -> PilotState:

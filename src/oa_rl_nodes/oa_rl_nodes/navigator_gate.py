@@ -1,0 +1,116 @@
+"""proposed_cmd_vel, goal_status and the sensors -> the driver's command topic, gate_status
+
+The navigate task's gate. A goal starts it, and after a fault so must the service `start`.
+"""
+
+import collections
+
+from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import LaserScan
+
+from oa_rl_core.config.driver import LaserMounting
+from oa_rl_core.errors import InputError
+from oa_rl_core.geometry import STILL, Velocity
+from oa_rl_core.navigation.gate import NavigatorGate
+from oa_rl_core.navigation.warm_up import warm_up_gate
+from oa_rl_core.perception.mounting import mounted
+from oa_rl_core.safety.freshness import ODOMETRY, SCAN
+from oa_rl_core.safety.latch import Stop
+from oa_rl_nodes import messages, statuses, topics
+from oa_rl_nodes.base_node import run_node
+from oa_rl_nodes.driver_link import command_topic, read_command, reporters
+from oa_rl_nodes.frames import Frames
+from oa_rl_nodes.gate_node import GateNode
+
+_TICK = 0.055  # Seconds. The rule is applied again at each.
+_OLDEST_GOAL = 0.5  # Seconds. An older request has waited in a queue, and is not obeyed.
+
+
+class NavigatorGateNode(GateNode):
+    gate: NavigatorGate
+
+    def __init__(self) -> None:
+        super().__init__()
+        warm_up_gate(self.config)
+        driver = self.preset
+        self.gate = NavigatorGate(self.config, reporters(driver), driver.laser)
+        self._frames = Frames(self, self.config.robot, driver, localises=False)
+        self._mounting: LaserMounting | None = None
+        self._own_commands: collections.deque[Velocity] = collections.deque(maxlen=50)
+        self.listen(topics.SCAN, self._see)
+        self.listen(topics.ODOMETRY, self._locate)
+        self.listen(topics.GOAL_STATUS, self._follow_goal)
+        for name in driver.joysticks:
+            self.listen(command_topic(driver)._replace(name=name), self._note_command)
+        self._hears_commands = False
+        self.connect(_TICK)
+
+    def send(self, speed: float, turn_rate: float) -> None:
+        if self.pressed_buttons or not self.gate.is_yielding:
+            self._own_commands.append((speed, turn_rate))
+            super().send(speed, turn_rate)
+
+    def status(self) -> statuses.GateStatus:
+        return super().status()._replace(refusal=self.gate.refusal(self.now()))
+
+    def readiness(self) -> str:
+        return "ready: call start" if self.gate.refusal(self.now()) else "ready: send a goal"
+
+    def check_graph(self) -> None:
+        if not self._hears_commands and len(self.check.commanders()) > 1:
+            self._hears_commands = True
+            topic = command_topic(self.preset)
+            self.create_subscription(
+                topic.message_type, topic.name, self._note_command, qos_profile_sensor_data
+            )
+        super().check_graph()
+
+    def _note_command(self, message: object) -> None:
+        command = read_command(message)
+        if command != STILL and command not in self._own_commands:
+            self.send(*STILL)  # Or the driver might keep a command of ours.
+            self.gate.take_over(self.now())
+            self.tick()
+
+    def _see(self, message: LaserScan) -> None:
+        try:
+            mounting, source = self._frames.mounting(message)
+        except InputError as error:
+            self.gate.set_fault("mounting", Stop(str(error)))
+            return
+        self.gate.set_fault("mounting", None)
+        if mounting != self._mounting:
+            self._mounting, (x, y) = mounting, mounting.position_on(self.config.robot)
+            self.gate.set_laser_position((x, y))
+            self.say(f"laser: at x {x:g} and y {y:g} m, turned {mounting.yaw:.0f}°, from {source}")
+        if self.heard(SCAN, message):
+            self.gate.see(mounted(message, mounting), messages.sweep_seconds(message), self.now())
+
+    def _locate(self, odometry: Odometry) -> None:
+        self._frames.note_odometry(odometry)
+        if self.heard(ODOMETRY, odometry):
+            pose = messages.read_pose(odometry.pose.pose)
+            self.gate.locate(pose, messages.read_velocity(odometry), self.now())
+
+    def _follow_goal(self, report: DiagnosticArray) -> None:
+        status = statuses.read_goal_status(report)
+        if status.began_at != self.started_at:
+            if status.state == statuses.RUNNING and self.age_of(report) < _OLDEST_GOAL:
+                self.started_at = status.began_at
+                self.gate.begin_goal(self.now())
+                self.announce()
+        elif status.state == statuses.FAULT:
+            self.gate.stop(Stop(status.reason))
+        elif status.state != statuses.RUNNING:
+            self.gate.end_goal()
+        self.tick()
+
+
+def main() -> None:
+    run_node(NavigatorGateNode)
+
+
+if __name__ == "__main__":
+    main()
