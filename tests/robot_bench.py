@@ -30,11 +30,9 @@ class Bench:
         }
 
     def moves(self, since=0):
-        return [
-            at
-            for at, command in self.commands
-            if at > since and (command.twist.linear.x or command.twist.angular.z)
-        ]
+        from oa_rl_nodes.driver_link import read_command
+
+        return [at for at, command in self.commands if at > since and any(read_command(command))]
 
     def refusal(self):
         answer = self.probe.call("start")

@@ -35,9 +35,12 @@ def _below_root(namespace: object) -> str | None:
     return str(namespace).strip("/") or None
 
 
+Namespace = Annotated[RosName | None, BeforeValidator(_below_root)]
+
+
 class RobotOptions(Settings):
     learn: bool = False
-    namespace: Annotated[RosName | None, BeforeValidator(_below_root)] = None
+    namespace: Namespace = None
 
 
 def _check_fits_robot(config: RunConfig, profile: object) -> None:

@@ -7,16 +7,15 @@ from typing import Any
 
 from geometry_msgs.msg import TwistStamped
 from rclpy.clock import Clock, ClockType
-from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
-from oa_rl_core.config.driver import Bumper
 from oa_rl_core.errors import InputError
 from oa_rl_core.safety.freshness import AGENT, WATCHDOG
 from oa_rl_core.safety.latch import Latch, Stop
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.base_node import BaseNode
-from oa_rl_nodes.driver_link import GATE, CommandSender, DriverCheck, bumper_fault, bumper_topic
+from oa_rl_nodes.driver_link import GATE, CommandSender, DriverCheck
+from oa_rl_nodes.gate_inputs import StopInputs, note_heard
 from oa_rl_nodes.statuses import GateStatus, gate_message
 
 _SLOW_TICK = 0.2  # Seconds.
@@ -34,7 +33,6 @@ class GateNode(BaseNode, ABC):
             raise InputError("safety_gate: set the parameter driver")
         self.preset = driver
         self.started_at = self._cleared_at = 0
-        self.pressed_buttons: set[str] = set()
 
     @abstractmethod
     def readiness(self) -> str:
@@ -47,13 +45,8 @@ class GateNode(BaseNode, ABC):
         self._send_status = self.sender(topics.GATE_STATUS)
         self.listen(topics.PROPOSED_COMMAND, self.propose)
         if driver.needs_watchdog:
-            self.listen(topics.WATCHDOG_STATUS, self._note_watchdog)
-        for bumper in driver.bumpers:
-            listen = self.listen if bumper.continual else self.listen_with_any_qos
-            listen(bumper_topic(bumper), functools.partial(self._note_bumper, bumper))
-        for name in filter(None, {topics.EMERGENCY_STOP.name, driver.emergency_stop}):
-            button = topics.EMERGENCY_STOP._replace(name=name)
-            self.listen_with_any_qos(button, functools.partial(self._note_button, name))
+            self.listen(topics.WATCHDOG_STATUS, functools.partial(self.heard, WATCHDOG))
+        self.stops = StopInputs(self, self.gate, driver)
         self.create_service(Trigger, "start", self._start)
         self.create_service(Trigger, "stop", self._stop)
         self.create_service(Trigger, "clear_memory", self._clear_memory)
@@ -82,11 +75,7 @@ class GateNode(BaseNode, ABC):
             self._tick_timer.reset()
 
     def heard(self, name: str, message: Any) -> bool:
-        now = self.now()
-        if hasattr(message, "header"):
-            stamp = messages.nanoseconds_of(message.header.stamp)
-            return self.gate.heard(name, stamp, self.age_of(message), now)
-        return self.gate.heard(name, now, 0.0, now)
+        return note_heard(self, self.gate, name, message)
 
     def status(self) -> GateStatus:
         return GateStatus(self.started_at, self.gate.stopped_by, cleared_at=self._cleared_at)
@@ -115,19 +104,6 @@ class GateNode(BaseNode, ABC):
 
     def note_start(self) -> None:
         """Called when the service has succeeded."""
-
-    def _note_watchdog(self, report: Any) -> None:
-        self.heard(WATCHDOG, report)
-
-    def _note_bumper(self, bumper: Bumper, message: Any) -> None:
-        if bumper.continual:
-            self.heard(bumper.topic, message)
-        self.gate.set_fault(bumper.topic, bumper_fault(message, bumper))
-
-    def _note_button(self, name: str, message: Bool) -> None:
-        (self.pressed_buttons.add if message.data else self.pressed_buttons.discard)(name)
-        fault = Stop("emergency stop", needs_start=True)
-        self.gate.set_fault("emergency", fault if self.pressed_buttons else None)
 
     def _start(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self.check_graph()

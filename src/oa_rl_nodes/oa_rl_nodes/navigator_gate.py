@@ -6,22 +6,16 @@ The navigate task's gate. A goal starts it, and after a fault so must the servic
 import collections
 
 from diagnostic_msgs.msg import DiagnosticArray
-from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import LaserScan
 
-from oa_rl_core.config.driver import LaserMounting
-from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import STILL, Velocity
 from oa_rl_core.navigation.gate import NavigatorGate
 from oa_rl_core.navigation.warm_up import warm_up_gate
-from oa_rl_core.perception.mounting import mounted
-from oa_rl_core.safety.freshness import ODOMETRY, SCAN
 from oa_rl_core.safety.latch import Stop
-from oa_rl_nodes import messages, statuses, topics
+from oa_rl_nodes import statuses, topics
 from oa_rl_nodes.base_node import run_node
 from oa_rl_nodes.driver_link import command_topic, read_command, reporters
-from oa_rl_nodes.frames import Frames
+from oa_rl_nodes.gate_inputs import NavigationInputs
 from oa_rl_nodes.gate_node import GateNode
 
 _TICK = 0.055  # Seconds. The rule is applied again at each.
@@ -36,11 +30,8 @@ class NavigatorGateNode(GateNode):
         warm_up_gate(self.config)
         driver = self.preset
         self.gate = NavigatorGate(self.config, reporters(driver), driver.laser)
-        self._frames = Frames(self, self.config.robot, driver, localises=False)
-        self._mounting: LaserMounting | None = None
         self._own_commands: collections.deque[Velocity] = collections.deque(maxlen=50)
-        self.listen(topics.SCAN, self._see)
-        self.listen(topics.ODOMETRY, self._locate)
+        NavigationInputs(self, self.gate, self.config.robot, driver).listen()
         self.listen(topics.GOAL_STATUS, self._follow_goal)
         for name in driver.joysticks:
             self.listen(command_topic(driver)._replace(name=name), self._note_command)
@@ -48,7 +39,7 @@ class NavigatorGateNode(GateNode):
         self.connect(_TICK)
 
     def send(self, speed: float, turn_rate: float) -> None:
-        if self.pressed_buttons or not self.gate.is_yielding:
+        if self.stops.pressed_buttons or not self.gate.is_yielding:
             self._own_commands.append((speed, turn_rate))
             super().send(speed, turn_rate)
 
@@ -73,26 +64,6 @@ class NavigatorGateNode(GateNode):
             self.send(*STILL)  # Or the driver might keep a command of ours.
             self.gate.take_over(self.now())
             self.tick()
-
-    def _see(self, message: LaserScan) -> None:
-        try:
-            mounting, source = self._frames.mounting(message)
-        except InputError as error:
-            self.gate.set_fault("mounting", Stop(str(error)))
-            return
-        self.gate.set_fault("mounting", None)
-        if mounting != self._mounting:
-            self._mounting, (x, y) = mounting, mounting.position_on(self.config.robot)
-            self.gate.set_laser_position((x, y))
-            self.say(f"laser: at x {x:g} and y {y:g} m, turned {mounting.yaw:.0f}°, from {source}")
-        if self.heard(SCAN, message):
-            self.gate.see(mounted(message, mounting), messages.sweep_seconds(message), self.now())
-
-    def _locate(self, odometry: Odometry) -> None:
-        self._frames.note_odometry(odometry)
-        if self.heard(ODOMETRY, odometry):
-            pose = messages.read_pose(odometry.pose.pose)
-            self.gate.locate(pose, messages.read_velocity(odometry), self.now())
 
     def _follow_goal(self, report: DiagnosticArray) -> None:
         status = statuses.read_goal_status(report)

@@ -23,6 +23,7 @@ _COMMANDS = {
     "compare": ("compare.compare", "Apply a study's statistics to finished runs, paired by seed."),
     "abstract": ("abstraction.abstract", "Turn trained policies into a few rules, on one page."),
     "rehearse": ("robot.rehearse", "Run the robot's nodes in real time against a simulator."),
+    "doctor": ("doctor.doctor", "Listen to a live robot, and say what would block a start."),
     "colour": ("robot.colour", "Pick the goal's colour range, for a driver preset."),
 }
 

@@ -1,0 +1,115 @@
+"""The command that checks a live robot."""
+
+import time
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+import yaml
+from pydantic import Field
+
+from oa_rl.cli.common import Json, Robot, option, print_result
+from oa_rl.deployment import Namespace
+from oa_rl.navigator_plans import USUAL_MAX_SPEED
+from oa_rl.plans import check_ros_is_installed
+from oa_rl_core.config.driver import Driver, load_driver
+from oa_rl_core.config.files import DATA, find_description
+from oa_rl_core.config.settings import Settings
+from oa_rl_core.config.task import TaskConfig
+
+_SECONDS_TO_DISCOVER = 2.0
+
+
+class _Listening(Settings):
+    seconds: float = Field(3.0, ge=1, le=600)
+    namespace: Namespace = None
+    use_sim_time: bool = False
+
+
+def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> dict[str, Any]:
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    from oa_rl_nodes.doctor import Doctor
+
+    rules = "-r", f"__ns:=/{how.namespace or ''}", "-p", f"use_sim_time:={how.use_sim_time}".lower()
+    arguments = ["--ros-args", *rules, "--log-level", "doctor:=error"]
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    executor = SingleThreadedExecutor()
+
+    def spin_for(seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            executor.spin_once(0.05)
+
+    try:
+        executor.add_node(node := Doctor(task, driver))
+        spin_for(_SECONDS_TO_DISCOVER)
+        node.begin()
+        spin_for(how.seconds)
+        return node.findings(extends)
+    finally:
+        executor.shutdown()
+        rclpy.shutdown()
+
+
+def _describe_topic(heard: dict[str, Any]) -> str:
+    facts = [
+        f"{heard['rate']:g} Hz" if heard["rate"] else f"{heard['messages']} messages",
+        heard["age"] is not None and f"{1000 * heard['age']:.0f} ms old",
+        heard["frames"] and f"in {' -> '.join(heard['frames'])}",
+        heard["encoding"],
+    ]
+    return f"{heard['topic']}: {', '.join(filter(None, facts))}"
+
+
+def _describe(found: dict[str, Any]) -> Iterator[str]:
+    yield from map(_describe_topic, found["topics"])
+    laser = found["laser"]
+    if laser:
+        nothing = laser["no_return"] or "not seen, since every beam meets something"
+        yield (
+            "Laser: {beams} beams over {sweep_degrees:g}° from {first_beam_degrees:g}°, "
+            "{range[0]:g} to {range[1]:g} m".format(**laser)
+            + f"; no return is {nothing}"
+        )
+    if "mounting" in laser:
+        yield "Mounting: x {x:g} m, y {y:g} m, turned {yaw:g}°, from {from}".format(
+            **laser["mounting"]
+        )
+    place = "localised" if found["is_localised"] else "not localised"
+    yield f"Map: {'published' if found['has_map'] else 'none'}; the robot is {place}"
+    if found["needs_watchdog"]:
+        yield "The driver has no command time-out, so the watchdog belongs on the robot's computer"
+    yield ""
+    yield "A start would be refused:" if found["blockers"] else "Nothing would block a start."
+    yield from (f"- {blocker}" for blocker in found["blockers"])
+    yield "\n# A preset that fits. Save it as a YAML file, and give that as the driver."
+    yield yaml.safe_dump(found["preset"], sort_keys=False, allow_unicode=True).rstrip()
+
+
+def doctor(
+    driver: Annotated[str, option("driver", "NAME|FILE")],
+    robot: Robot = None,
+    namespace: Annotated[str | None, option("namespace", "NAME")] = None,
+    seconds: Annotated[
+        str | None, typer.Option(metavar="N", help="How long to listen. Default: 3.")
+    ] = None,
+    use_sim_time: Annotated[bool, option("use_sim_time", "")] = False,
+    as_json: Json = False,
+) -> None:
+    how = _Listening.parse(
+        {"seconds": seconds, "namespace": namespace, "use_sim_time": use_sim_time}
+    )
+    preset, file = load_driver(driver), find_description(driver, "drivers")
+    limit = {"max_speed": USUAL_MAX_SPEED}
+    task = TaskConfig.parse(
+        {"task": "navigate", "robot": robot or preset.robot, "navigation": limit}
+    )
+    check_ros_is_installed()
+    extends = file.stem if file.is_relative_to(DATA) else str(file.absolute())
+    found = _listen(task, preset, extends, how)
+    print_result(found, _describe(found), as_json)
+    if found["blockers"]:
+        raise typer.Exit(1)
