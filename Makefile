@@ -49,10 +49,11 @@ messages: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
 	.venv/bin/python tests/messages/build.py .messages
 	$(if $(HAS_GAZEBO),.gazebo/bin/python tests/messages/build.py .messages)
 
-bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready)
+bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
 	for name in learning irsim_peer worlds commands study qlambda navigation; do \
 		.venv/bin/python -m benchmarks.$$name || exit; done
 	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
+	$(if $(HAS_BINARIES),$(WITH_MESSAGES) .venv/bin/python -m benchmarks.deployed_navigator)
 	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")
 
 descriptions: .venv/.base

@@ -29,13 +29,14 @@ OPEN_SCAN = Scan(np.full(360, np.inf), -math.pi, math.tau / 360, 0.1, 10.0)
 class Robot:
     """Calls a navigator as a user's own program would."""
 
-    def __init__(self, navigator, obstacles, pose):
+    def __init__(self, navigator, obstacles, pose, moving=()):
         self.navigator, self.now = navigator, 1000.0
         self.readings = None
-        self.move_to(obstacles, pose)
+        self.move_to(obstacles, pose, moving)
 
-    def move_to(self, obstacles, pose):
+    def move_to(self, obstacles, pose, moving=()):
         world = {"obstacles": obstacles, "starts": [[50, 50]], "goal": {"at": [55, 50]}}
+        world["moving"] = moving
         task = TaskConfig(task="navigate", robot=self.navigator.task.robot, world=world)
         self.simulator = EmbeddedSimulator(task)
         self.simulator.switch_off_gate_rule()

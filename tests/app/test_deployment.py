@@ -5,6 +5,7 @@ import yaml
 from support import ROOT, with_joy_bumpers
 
 from oa_rl.deployment import plan_deployment, plan_rehearsal
+from oa_rl.graph import robot_graph
 from oa_rl_core.errors import InputError
 
 
@@ -46,3 +47,47 @@ def test_a_goal_too_large_to_arrive_at_is_refused(policy, tmp_path, radius, mess
     (tmp_path / "lab.yaml").write_text(f"{{extends: rosaria2, goal: {{radius: {radius}}}}}")
     with pytest.raises(InputError, match=message):
         plan_rehearsal({"policy": policy, "driver": tmp_path / "lab.yaml", "sim": "embedded"})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (
+            {"driver": "turtlebot3"},
+            "for the robot 'jackal', and the driver's preset for 'turtlebot3_burger'",
+        ),
+        ({"robot": "turtlebot4"}, "for the robot jackal"),
+        ({"max_speed": "50"}, "max_speed"),
+        ({"keepout": "nowhere.yaml"}, "keepout: nowhere.yaml"),
+        ({"learn": "true"}, "neither learn nor episodes"),
+        ({"policy": "pioneer3dx"}, "it is no navigator"),
+        ({"policy": "pioneer3dx", "max_speed": "0.2"}, "only a navigator takes it"),
+    ],
+)
+@pytest.mark.ros
+def test_a_navigator_s_deployment_refuses_before_anything_starts(options, message):
+    with pytest.raises(InputError, match=message):
+        plan_deployment({"policy": "navigate-jackal", "driver": "jackal"} | options, print)
+
+
+@pytest.mark.parametrize(
+    ("options", "limit", "nodes"),
+    [
+        ({"policy": "navigate-jackal", "driver": "jackal"}, 0.5, 2),
+        ({"policy": "mppi", "driver": "jackal", "max_speed": "1.5"}, 1.5, 2),
+        ({"policy": "dwa", "driver": "turtlebot3"}, 0.22, 3),
+        (
+            {"policy": "navigate-turtlebot3_burger", "driver": "turtlebot3", "watchdog": "false"},
+            0.22,
+            2,
+        ),
+    ],
+)
+@pytest.mark.ros
+def test_a_navigator_s_speed_limit_and_nodes(options, limit, nodes):
+    plan, namespace = plan_deployment(options, print)
+    (graph := robot_graph(plan, namespace)).close()
+    assert plan.config.speed_limit == limit
+    assert [node.name for node in graph.nodes] == ["safety_gate", "control_agent", "watchdog"][
+        :nodes
+    ]

@@ -1,13 +1,16 @@
 """The launch files, under the real `ros2 launch`."""
 
+import re
 import signal
 import sys
+import time
 import uuid
 
 import pytest
 from support import ROOT, episodes_written, run, running, train, wait_until
 
 from oa_rl_core.config.run import load_config
+from oa_rl_core.geometry import Pose
 
 pytestmark = [pytest.mark.ros, pytest.mark.launch]
 
@@ -96,6 +99,45 @@ def test_deployment_waits_stopped_and_ends_on_ctrl_c(tmp_path):
     assert len(nodes) == 7
     assert not any(node.is_running() for node in nodes)
     assert "safety_gate]: started" not in log.read_text()
+
+
+def launched_until(command, line, tmp_path, then=lambda log: None):
+    log = tmp_path / "log"
+    with log.open("w") as out, running(command, stdout=out, cwd=tmp_path) as process:
+        wait_until(lambda: line in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        then(log)
+        nodes = process.children()
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+    assert not any(node.is_running() for node in nodes)
+    return log.read_text()
+
+
+def test_a_navigator_is_deployed_with_a_watchdog(tmp_path):
+    names = {"policy": "navigate-turtlebot3_burger", "namespace": f"oa_rl/test_{uuid.uuid4().hex}"}
+    command = launch("deploy", driver="turtlebot3", max_speed=0.2, **names)
+    log = launched_until(command, "not ready: no driver listens for a TwistStamped", tmp_path)
+    assert log.count("process started") == 3
+
+
+def test_eval_lets_a_navigator_drive_to_a_goal_that_is_sent(tmp_path):
+    from ros_support import probing
+    from std_msgs.msg import Header
+
+    from oa_rl_nodes import messages, topics
+
+    def send_goal(log):
+        with probing(re.search(r"Topics are under (\S+)", log.read_text())[1]) as probe:
+            sender = probe.node.create_publisher(topics.GOAL_POSE.message_type, "goal_pose", 1)
+            wait_until(sender.get_subscription_count)
+            time.sleep(1)
+            sender.publish(messages.pose_message(Header(frame_id="base_link"), Pose(0.1, 0.0, 1.0)))
+            wait_until(lambda: "goal: arrived" in log.read_text(), 60)
+
+    command = launch("eval", policy="navigate-jackal", sim="embedded", record="true")
+    launched_until(command, "ready: send a goal", tmp_path, send_goal)
+    assert "view/route" in next(tmp_path.glob("runs/*/metadata.yaml")).read_text()
 
 
 def test_a_run_is_resumed(tmp_path):

@@ -33,3 +33,28 @@ def test_each_robot_scans_arrives_and_bumps_as_on_the_embedded_simulator(robot):
     assert ours.outcome == theirs.outcome == Outcome.GOAL
     assert ours.seconds == pytest.approx(theirs.seconds, rel=0.25)
     assert np.mean(np.abs(our_ranges - their_ranges) < 0.06) > 0.95
+
+
+def test_a_crowd_moves_is_seen_and_is_met_as_on_the_embedded_simulator():
+    from oa_rl_gazebo.simulator import GazeboSimulator
+
+    blind = {"kind": "blind", "waypoints": [[-2.5, 1.5], [-2.5, -1.5]], "speed": 1.0}
+    people = {"count": [1, 4], "radius": [0.2, 0.3]}
+    config = load_config(
+        task="navigate", robot="jackal", world=TWO_ROOMS | {"moving": [blind, people]}
+    )
+    played = []
+    for kind in (GazeboSimulator, EmbeddedSimulator):
+        with contextlib.closing(kind(config)) as simulator:
+            simulator.switch_off_gate_rule()
+            played.append([])
+            for number in range(3):
+                played[-1].append(simulator.reset(Pose(-2.5, -0.7, 0.5), Episode(0, number)))
+                played[-1] += [simulator.step(0.0, 0.0) for _ in range(19)]
+    assert len({len(readings.moving) for readings in played[0]}) > 1
+    assert [readings.bumped for readings in played[0][:20]] == [False] * 17 + [True] * 3
+    for ours, theirs in zip(*played, strict=True):
+        np.testing.assert_allclose(ours.moving, theirs.moving, atol=1e-3)
+        assert ours.bumped == theirs.bumped
+        errors = np.abs(np.minimum(ours.ranges, 5) - np.minimum(theirs.ranges, 5))
+        assert ours.bumped or np.mean(errors < 0.06) > 0.96

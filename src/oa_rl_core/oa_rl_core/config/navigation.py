@@ -38,15 +38,15 @@ RISKS = slice(LAYOUT["risks_at_full_speed"].start, LAYOUT["risk_at_rest"].stop)
 
 
 class NavigationRewards(Settings):
-    progress: float = Field(0.04, description="For a step along the route at the speed limit.")
-    step: float = -0.01
+    progress: float = Field(0.025, description="For a step along the route at the speed limit.")
+    step: float = -0.006
     goal: float = 1.0
-    collision: float = -3.0
-    crowding: float = Field(-0.015, description="For a step at contact; it fades out at 15 cm.")
+    collision: float = -9.0
+    crowding: float = Field(-0.009, description="For a step at contact; it fades out at 15 cm.")
     intrusion: float = Field(-0.1, description="The same for what moves; it fades out at 60 cm.")
-    risk: float = Field(-0.3, description="For a step on course to meet it at once.")
-    slowed: float = Field(-0.01, description="For a command that the gate cancels whole.")
-    jerk: float = Field(-0.004, description="For a change of turn rate as large as its limit.")
+    risk: float = Field(-0.22, description="For a step on course to meet what moves at once.")
+    slowed: float = Field(-0.006, description="For a command that the gate cancels whole.")
+    jerk: float = Field(-0.0025, description="For a change of turn rate as large as its limit.")
 
 
 class Navigation(Settings):
@@ -63,9 +63,9 @@ class PpoSettings(Settings):
     hidden_units: Whole = Field(128, ge=1, le=1024)
     robots: Whole = Field(512, ge=1, le=16_384)
     rollout: Whole = Field(32, ge=2, le=512, description="Steps of each robot between updates.")
-    epochs: Whole = Field(2, ge=1, le=100)
+    epochs: Whole = Field(4, ge=1, le=100, description="Every second one is mirrored.")
     batch: Whole = Field(2048, ge=2, le=1_000_000)
     gamma: float = Field(0.99, ge=0, lt=1)
-    gae_lambda: Fraction = 0.9
+    gae_lambda: Fraction = 0.85
     clip: float = Field(0.2, gt=0, le=1)
     rate: float = Field(0.002, gt=0, le=1, description="Adam's at the start; it falls to 0.")

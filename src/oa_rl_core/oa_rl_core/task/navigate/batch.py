@@ -62,6 +62,7 @@ from oa_rl_core.task.navigate.pilot import (
 from oa_rl_core.task.navigate.risks import present_risk
 from oa_rl_core.task.navigate.rules import (
     PERSONAL_SPACE,
+    Dangers,
     Weights,
     has_arrived,
     navigation_outcome,
@@ -270,8 +271,9 @@ def _step(
     outcome = navigation_outcome(bumped or not crowd_gap, is_there, is_late)
     to_x, to_y = target[0] - estimate.x, target[1] - estimate.y
     progress = math.hypot(to_x, to_y) - math.hypot(to_x - dx, to_y - dy)
-    gaps = gap, crowd_gap, present_risk(pilot.trials, robot.crowd, pose, velocity[0], PERIOD)
-    return outcome, step_reward(simulation.weights, pilot, state, outcome, progress, gaps)
+    risk = present_risk(pilot.trials, robot.crowd, pose, velocity[0], PERIOD)
+    dangers = Dangers(gap, crowd_gap, risk)
+    return outcome, step_reward(simulation.weights, pilot, state, outcome, progress, dangers)
 
 
 @compiled

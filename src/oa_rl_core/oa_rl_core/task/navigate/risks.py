@@ -15,7 +15,8 @@ from oa_rl_core.simulation.crowd import LAST_X, LAST_Y, Crowd, crowd_size
 
 _HORIZON = 3.5  # Seconds.
 _HALVED_AFTER = 1.5  # Seconds. A meeting that is so far off counts half.
-_COMFORTABLE_GAP = 0.6  # Metres. A wider miss is no risk.
+_COMFORTABLE_GAP = 1.1  # Metres. A narrower miss is a risk, since whatever moves may turn.
+_GAIN = 1.25  # So that a risk of 1 is a contact, and need not be a hit in the very middle.
 
 
 class Trials(NamedTuple):
@@ -73,7 +74,7 @@ def fill_risks(
             then_x, then_y = x + (vx - speed) * lag, y + vy * lag
             closing_x, closing_y = vx - limit * move[0], vy - limit * move[1]
             after = _risk(then_x, then_y, closing_x, closing_y, (lag, _HORIZON), reach)
-            out[index] = max(out[index], min(1.5 * max(before, after), 1.0))
+            out[index] = max(out[index], min(_GAIN * max(before, after), 1.0))
 
 
 @compiled
@@ -89,4 +90,4 @@ def present_risk(trials: Trials, crowd: Crowd, pose: Pose, speed: float, seconds
             trials.radius + circle[2] + _COMFORTABLE_GAP,
         )
         risk = max(risk, _risk(x, y, vx - own_x, vy - own_y, (0.0, _HORIZON), reach))
-    return min(1.5 * risk, 1.0) ** 2
+    return min(_GAIN * risk, 1.0) ** 2

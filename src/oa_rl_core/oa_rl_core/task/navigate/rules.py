@@ -27,6 +27,12 @@ class Weights(NamedTuple):
     jerk: float
 
 
+class Dangers(NamedTuple):
+    gap: float  # From the outline to the nearest return, in metres.
+    gap_to_moving: float
+    risk: float  # Of meeting something that moves, from 0 to 1.
+
+
 @compiled
 def step_limit(route_length: float, speed_limit: float) -> int:
     """Five times the route at full speed, and a minute more."""
@@ -55,18 +61,16 @@ def step_reward(
     state: PilotState,
     outcome: int,
     progress: float,
-    gaps: tuple[float, float, float],
+    dangers: Dangers,
 ) -> float:
-    """`progress` is the metres gained along the route, and `gaps` holds the least from the
-    outline to anything seen, and to anything that moves.
-    """
+    """`progress` is the metres gained along the route."""
     jerk = abs(state.commands[0, 1] - state.commands[1, 1]) / pilot.max_turn_rate
     return float(
         weights.step
         + weights.progress * progress / (state.speed_limit[0] * PERIOD)
-        + weights.crowding * max(0.0, 1 - gaps[0] / _CROWDED_WITHIN)
-        + weights.intrusion * max(0.0, 1 - gaps[1] / PERSONAL_SPACE) ** 2
-        + weights.risk * gaps[2]
+        + weights.crowding * max(0.0, 1 - dangers.gap / _CROWDED_WITHIN)
+        + weights.intrusion * max(0.0, 1 - dangers.gap_to_moving / PERSONAL_SPACE) ** 2
+        + weights.risk * dangers.risk
         + weights.slowed * state.slowed[0]
         + weights.jerk * jerk
         + weights.goal * (outcome == Outcome.GOAL.value)
