@@ -4,7 +4,6 @@ import collections
 import math
 import statistics
 import time
-from collections.abc import Callable
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -124,15 +123,17 @@ class Doctor(BaseNode):
             "preset": {"extends": extends} | _differences(self._changes, self._driver.model_dump()),
         }
 
-    def _named(self, kind: str, ends: Callable[[str], list[Any]]) -> list[str]:
-        """The topics in this namespace that have publishers, or subscribers, of that type."""
+    def _published(self, kind: str) -> list[str]:
+        """The topics of that type in this namespace, the shortest first."""
+        ends = self.get_publishers_info_by_topic
         prefix = self.get_namespace().rstrip("/") + "/"
         names = (name for name, _ in self.get_topic_names_and_types() if name.startswith(prefix))
         found = (name for name in names if any(end.topic_type == kind for end in ends(name)))
         return sorted((name.removeprefix(prefix) for name in found), key=len)
 
     def _find(self, given: str, kind: str, is_needed: bool = True) -> str:
-        others = self._named(kind, self.get_publishers_info_by_topic)
+        others = self._published(kind)
+        others.sort(key=lambda name: given.rpartition("/")[2] not in name)  # The most alike first.
         if self.count_publishers(self.resolve_topic_name(given)) or not others:
             return given
         if is_needed:
