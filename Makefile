@@ -50,7 +50,7 @@ messages: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
 	$(if $(HAS_GAZEBO),.gazebo/bin/python tests/messages/build.py .messages)
 
 bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
-	for name in learning irsim_peer worlds commands study qlambda navigation; do \
+	for name in learning irsim_peer worlds commands study qlambda navigation people; do \
 		.venv/bin/python -m benchmarks.$$name || exit; done
 	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
 	$(if $(HAS_BINARIES),$(WITH_MESSAGES) .venv/bin/python -m benchmarks.deployed_navigator)

@@ -1,6 +1,7 @@
 """The shipped navigators in buildings, and the Jackal's beside DWA and MPPI."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,16 @@ def buildings() -> dict[str, Any]:
     return worlds
 
 
-def report(controller: str, robot: str, name: str, world: Any, episodes: int) -> None:
+def report(
+    controller: str,
+    robot: str,
+    name: str,
+    world: Any,
+    episodes: int,
+    maps: Sequence[bool] = (True, False),
+) -> None:
     config = load_config(task="navigate", robot=robot, world=world, episodes=episodes, seed=SEED)
-    for has_map in (True, False):
+    for has_map in maps:
         result = score_drives(list(drives(config, Navigator(controller, robot), has_map)))
         figures = ", ".join(f"{key} {value}" for key, value in result.items() if "ci95" not in key)
         print(

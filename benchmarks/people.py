@@ -1,0 +1,16 @@
+"""The shipped navigators among moving obstacles, beside DWA and MPPI."""
+
+from benchmarks.navigation import report
+
+EPISODES, BASELINE_EPISODES = 1000, 200
+
+
+def main() -> None:
+    for world, robot in (("crowd", "jackal"), ("office", "pioneer3dx"), ("office", "turtlebot4")):
+        report(f"navigate-{robot}", robot, world, world, EPISODES, maps=[True])
+        for controller in ("dwa", "mppi"):
+            report(controller, robot, world, world, BASELINE_EPISODES, maps=[True])
+
+
+if __name__ == "__main__":
+    main()
