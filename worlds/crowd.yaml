@@ -1,4 +1,4 @@
-# Our own reading of DynaBARN (Nair et al., 2022): cross a room, open to the east, among cylinders
+# Our own reading of the DynaBARN benchmark: cross a room, open to the east, among cylinders
 # that never give way.
 name: crowd
 obstacles:
