@@ -91,9 +91,7 @@ def main() -> None:
     )
     for name, sample in (("all", milliseconds), ("while planning", milliseconds[is_planning])):
         median, worst = np.percentile(sample, (50, 99))
-        print(
-            f"Scan to command, {name} ({len(sample)}): {median:.1f} ms, 99th percentile {worst:.1f} ms"
-        )
+        print(f"Scan to command, {name} ({len(sample)}): {median:.1f} ms; 99%: {worst:.1f} ms")
 
 
 if __name__ == "__main__":

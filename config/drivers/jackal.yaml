@@ -5,4 +5,4 @@ command_timeout: {seconds: 0.5}
 odometry: platform/odom/filtered
 emergency_stop: platform/emergency_stop
 joysticks: [joy_teleop/cmd_vel, rc_teleop/cmd_vel]
-laser: {topic: sensors/lidar2d_0/scan}
+laser: {topic: sensors/lidar2d_0/scan, no_return: nan}  # As a Hokuyo's urg_node gives it.

@@ -156,11 +156,13 @@ def test_an_emergency_stop_and_a_cliff_latch(bench, cause):
     bench.probe.node.destroy_publisher(sender)
 
 
-@pytest.mark.parametrize("topic", ["cmd_vel", "joy_vel"])
-def test_a_joystick_takes_over_and_the_next_goal_takes_back(bench, topic):
+@pytest.mark.parametrize(
+    ("topic", "speed"), [("cmd_vel", -0.0123), ("cmd_vel", 0.0), ("joy_vel", 0.0)]
+)
+def test_a_joystick_takes_over_and_the_next_goal_takes_back(bench, topic, speed):
     from oa_rl_nodes.messages import command_message
 
-    command = command_message(bench.probe.node.get_clock().now().to_msg(), -0.0123, 0.0)
+    command = command_message(bench.probe.node.get_clock().now().to_msg(), speed, 0.0)
     joystick = bench.probe.node.create_publisher(type(command), topic, 1)
     bench.drive()
     time.sleep(0.5)
@@ -171,9 +173,7 @@ def test_a_joystick_takes_over_and_the_next_goal_takes_back(bench, topic):
     assert "joystick" in bench.ending().reason
     others = [c for at, c in bench.commands if at > time.time() - 0.35 and c != command]
     assert all(not c.twist.linear.x for c in others)
-    assert (
-        topic == "joy_vel" or not others
-    )  # There the watchdog, which hears no motion, sends zeros.
+    assert not (speed and others)  # The watchdog sends zeros only once nothing moves the robot.
     assert not bench.gate.stop.needs_start
     bench.drive()
     bench.probe.node.destroy_publisher(joystick)

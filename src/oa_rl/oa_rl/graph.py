@@ -45,6 +45,7 @@ class Graph:
         config = folder_config or self.file("config.yaml", plan.config.to_yaml())
         self._common: dict[str, Any] = {"config": config}
         self._task, self._clock = plan.config.task, {"use_sim_time": plan.wiring.use_sim_time}
+        self._map_frame = plan.driver.map_frame if plan.driver and plan.config.navigates else "map"
         if driver := plan.driver:
             text = yaml.safe_dump(driver.model_dump(mode="json"))
             self._common["driver"] = self.file("driver.yaml", text)
@@ -61,6 +62,7 @@ class Graph:
 
     def add_rviz(self) -> None:
         command = [shutil.which("rviz2") or "rviz2", "-d", str(RVIZ_CONFIGS[self._task])]
+        command += ["-f", self._map_frame]
         tree = {"/tf": "view/tf", "/tf_static": "view/tf_static"}
         parameters = self._parameters("rviz", self._clock)
         self.nodes.append(NodeSpec("rviz", command, parameters, self._remappings | tree, True))

@@ -80,11 +80,12 @@ class Doctor(BaseNode):
         self._changes = {
             "command": self._find_command(),
             "odometry": odometry,
+            "tf": self._find_tf(),
             "laser": {"topic": scan},
             "camera": {"topic": image},
         }
         # The other checks go on with the topics that were found.
-        driver = given.with_changes(command=self._changes["command"])
+        driver = given.with_changes(command=self._changes["command"], tf=self._changes["tf"])
         bumpers = list(filter(self._is_installed, given.bumpers))
         reporters = [bumper.topic for bumper in bumpers if bumper.continual]
         self._gate = NavigatorGate(self._task, reporters, driver.laser)
@@ -117,6 +118,7 @@ class Doctor(BaseNode):
             "topics": [log.summary() for log in self._logs],
             "laser": laser,
             "has_map": bool(self.count_publishers(topics.MAP.name)),
+            "has_keep_out": bool(self.count_publishers(topics.KEEP_OUT.name)),
             "is_localised": self._frames.localisation() is not None,
             "needs_watchdog": self._driver.needs_watchdog,
             "blockers": list(filter(None, blockers)),
@@ -139,6 +141,12 @@ class Doctor(BaseNode):
         if is_needed:
             self._blockers.append(f"nothing publishes {given}; the preset below has {others[0]}")
         return others[0]
+
+    def _find_tf(self) -> str:
+        """Not every robot in a namespace takes TF's topics into it."""
+        names = self._driver.tf, "/tf"
+        published = (name for name in names if self.count_publishers(self.resolve_topic_name(name)))
+        return next(published, names[0])
 
     def _find_command(self) -> dict[str, Any]:
         given, ends = self._driver.command, self.get_subscriptions_info_by_topic

@@ -7,6 +7,7 @@ from typing import Any
 
 from oa_rl_core.config.driver import Driver, LaserMounting
 from oa_rl_core.config.robot import Robot
+from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.perception.transforms import TransformTree, mounted_at, planar
 from oa_rl_nodes.base_node import BaseNode
@@ -33,7 +34,7 @@ class Frames:
         self._node, self._robot, self._driver, self._tree = node, robot, driver, TransformTree()
         self.map, self.odometry, self.base = driver.map_frame, "", ""
         self._mountings: dict[tuple[str, str], tuple[LaserMounting, str]] = {}
-        self._localised_at, self._stamp = math.inf, -1
+        self._localised_at, self._stamp, self._has_fixed_links = math.inf, -1, False
         if HAS_TF:
             moving, fixed = tf_topics(driver)
             node.listen(fixed, functools.partial(self._hear, True))
@@ -51,8 +52,13 @@ class Frames:
             laser, matrix = self._driver.laser, self._tree.between(*key)
             if laser.is_given:
                 found = laser, "the preset"
-            elif matrix is None or key[0] == key[1]:
+            elif not (self._has_fixed_links and self.base) or key[0] == key[1]:
                 found = laser, "the robot's profile"
+            elif matrix is None:
+                raise InputError(
+                    f"tf_static does not join {key[1]} to {key[0]}; publish that transform, or "
+                    "give laser.x and laser.yaw in the preset"
+                )
             else:
                 found = mounted_at(laser, matrix), "TF"
             found[0].position_on(self._robot)
@@ -72,7 +78,7 @@ class Frames:
 
     def _hear(self, is_fixed: bool, message: Any) -> None:
         if is_fixed:
-            self._mountings.clear()
+            self._mountings, self._has_fixed_links = {}, True
         for link in message.transforms:
             parent, child = link.header.frame_id.lstrip("/"), link.child_frame_id.lstrip("/")
             if is_fixed or child == self.odometry:

@@ -18,6 +18,7 @@ from oa_rl_nodes.statuses import ARRIVED, CANCELLED, FAILED, FAULT, RUNNING, Gat
 _SETTLING = 2.0  # Seconds. A sender that was waiting for this node delivers its goal in that time.
 _GATE_DEADLINE = 1.0
 _PROGRESS = 0.3  # Metres.
+_CIRCLING = 10  # Time-outs for which the robot may drive only where it has been already.
 
 
 def _content(request: GoalRequest) -> str:
@@ -35,6 +36,7 @@ class GoalKeeper:
         self.request: GoalRequest | None = None
         self._status, self.began_at = GoalStatus(0, FAILED), 0.0
         self._progress = Pose(0.0, 0.0, 0.0), 0.0  # Where and when it was last made.
+        self._visited: dict[tuple[int, int], float] = {}  # When it first reached each m².
         self._gate, self._gate_heard_at = GateStatus(0, None), -math.inf
         self._launched_at, self._launch_stamp = time.monotonic(), node.get_clock().now().nanoseconds
         self._early_goals: set[str] = set()
@@ -53,6 +55,7 @@ class GoalKeeper:
         navigator = self._navigator
         if math.dist(pose[:2], self._progress[0][:2]) > _PROGRESS:
             self._progress = pose, now
+        self._visited.setdefault((round(pose.x), round(pose.y)), now)
         has_answered = self._gate.started_at == self._status.began_at
         if now - (self._gate_heard_at if has_answered else self.began_at) > _GATE_DEADLINE:
             self.end(FAILED, "the gate does not answer")
@@ -67,6 +70,8 @@ class GoalKeeper:
         elif now - self._progress[1] > self._timeout:
             stalled = f"no progress for {self._timeout:g} s"
             self.end(FAILED, f"{stalled}: {navigator.reason}" if navigator.reason else stalled)
+        elif now - next(reversed(self._visited.values())) > _CIRCLING * self._timeout:
+            self.end(FAILED, f"no progress for {_CIRCLING * self._timeout:g} s: it goes to and fro")
         elif navigator.reason != self._status.reason:
             self._report(self._status._replace(reason=navigator.reason))
 
@@ -92,10 +97,10 @@ class GoalKeeper:
         if self.request:
             self.request.finish(CANCELLED, "a new goal was sent")
         self.request, self.began_at = request, self._node.now()
-        self._progress = pose, self.began_at
+        self._progress, self._visited = (pose, self.began_at), {}
         self._navigator.set_goal(x, y, heading)
         self._report(GoalStatus(began_at, RUNNING))
-        self._node.say(f"goal: ({x:.2f}, {y:.2f})")
+        self._node.say(f"goal: ({x:.2f}, {y:.2f}), {self._maps.describe()}")
 
     def _check_ready(self, request: GoalRequest) -> Pose:
         if not self.has_settled:

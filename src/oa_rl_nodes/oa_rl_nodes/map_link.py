@@ -16,9 +16,10 @@ from oa_rl_core.geometry import Pose, compose
 from oa_rl_core.navigation import Navigator
 from oa_rl_nodes import messages, topics
 from oa_rl_nodes.base_node import BaseNode
-from oa_rl_nodes.frames import Frames
+from oa_rl_nodes.frames import HAS_TF, Frames
 
 _ORIGIN = Pose(0.0, 0.0, 0.0)
+_ADVICE = "give AMCL its initial pose" if HAS_TF else "source a ROS 2 that has tf2_msgs"
 
 
 class MapLink:
@@ -49,10 +50,14 @@ class MapLink:
             self._take_map(self._map)
         return is_first
 
+    def describe(self) -> str:
+        where = "in the map" if self._map and self.is_localised else "with no map"
+        return f"{where}, and with {'a' if self._has_mask else 'no'} keep-out mask"
+
     def fault(self) -> str:
         """Why the robot must not drive, or nothing."""
         if self._has_mask and not self.is_localised:
-            return "a keep-out mask needs the robot to be localised; give AMCL its initial pose"
+            return f"a keep-out mask needs the robot to be localised; {_ADVICE}"
         return self._frames.localisation_fault() or next(filter(None, self._faults.values()), "")
 
     def place(self, goal: PoseStamped, robot: Pose) -> tuple[float, float, float | None]:
@@ -63,7 +68,7 @@ class MapLink:
         # With no map anywhere, RViz shows the odometry's frame under the map's name.
         has_map = self._map or self._node.count_publishers(topics.MAP.name)
         if frame == frames.map and has_map and not self.is_localised:
-            raise InputError("the robot is not localised in the map; give AMCL its initial pose")
+            raise InputError(f"the robot is not localised in the map; {_ADVICE}")
         origins = {
             frames.base: compose(self.localisation, robot),
             frames.odometry: self.localisation,

@@ -50,7 +50,7 @@ class NavigatorAgent(BaseNode):
         )
         sys.setswitchinterval(_LONGEST_TURN_OF_A_THREAD)
         self._senses, self._freshness = (
-            Senses(config.robot, driver.laser.open_ground),
+            Senses(config.robot, driver.laser),
             Freshness({}),
         )
         self._mounting: LaserMounting | None = None
@@ -58,7 +58,7 @@ class NavigatorAgent(BaseNode):
         self._frames = Frames(self, config.robot, driver, localises=True)
         self._maps = MapLink(self, self._navigator, self._frames)
         self._goals = GoalKeeper(self, self._navigator, self._maps, self._pose)
-        self._view = RouteView(self)
+        self._view = RouteView(self, driver.map_frame)
         self._send: Callable[[Any], None] | None = None
         self._timer = self.create_timer(PERIOD, self._decide)
         self.listen(topics.ODOMETRY, self._locate)
@@ -66,6 +66,8 @@ class NavigatorAgent(BaseNode):
 
     def close(self) -> None:
         self._goals.end(statuses.FAILED, "shutdown")
+        for _ in range(20):  # So that a client of the action gets its result.
+            self.executor.spin_once(0.01)
 
     def _pose(self) -> Pose | None:
         return self._senses.pose_at(self.now()) if self._senses.is_located else None

@@ -4,6 +4,8 @@ The navigate task's gate. A goal starts it, and after a fault so must the servic
 """
 
 import collections
+import math
+import time
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import qos_profile_sensor_data
@@ -19,6 +21,7 @@ from oa_rl_nodes.gate_inputs import NavigationInputs
 from oa_rl_nodes.gate_node import GateNode
 
 _TICK = 0.055  # Seconds. The rule is applied again at each.
+_ECHO = 0.3  # Seconds after one of its own zeros, in which a zero may be that, or the watchdog's.
 _OLDEST_GOAL = 0.5  # Seconds. An older request has waited in a queue, and is not obeyed.
 
 
@@ -34,13 +37,14 @@ class NavigatorGateNode(GateNode):
         NavigationInputs(self, self.gate, self.config.robot, driver).listen()
         self.listen(topics.GOAL_STATUS, self._follow_goal)
         for name in driver.joysticks:
-            self.listen(command_topic(driver)._replace(name=name), self._note_command)
-        self._hears_commands = False
+            self.listen(command_topic(driver)._replace(name=name), self._give_way)
+        self._hears_commands, self._sent_zero_at = False, math.inf
         self.connect(_TICK)
 
     def send(self, speed: float, turn_rate: float) -> None:
         if self.stops.pressed_buttons or not self.gate.is_yielding:
             self._own_commands.append((speed, turn_rate))
+            self._sent_zero_at = self._sent_zero_at if speed or turn_rate else time.monotonic()
             super().send(speed, turn_rate)
 
     def status(self) -> statuses.GateStatus:
@@ -60,10 +64,17 @@ class NavigatorGateNode(GateNode):
 
     def _note_command(self, message: object) -> None:
         command = read_command(message)
-        if command != STILL and command not in self._own_commands:
-            self.send(*STILL)  # Or the driver might keep a command of ours.
-            self.gate.take_over(self.now())
-            self.tick()
+        if command == STILL:  # As from a keyboard's stop key.
+            is_foreign = not self.gate.stopped_by and time.monotonic() - self._sent_zero_at > _ECHO
+        else:
+            is_foreign = command not in self._own_commands
+        if is_foreign:
+            self._give_way(message)
+
+    def _give_way(self, _: object) -> None:
+        self.send(*STILL)  # Or the driver might keep a command of ours.
+        self.gate.take_over(self.now())
+        self.tick()
 
     def _follow_goal(self, report: DiagnosticArray) -> None:
         status = statuses.read_goal_status(report)

@@ -16,12 +16,13 @@ _MOST_POINTS = 100
 
 
 class RouteView:
-    def __init__(self, node: BaseNode) -> None:
+    def __init__(self, node: BaseNode, map_frame: str) -> None:
+        self._frame = map_frame
         self._route, self._grid = node.publisher_of(topics.ROUTE), node.publisher_of(topics.GRID)
 
     def show(self, route: Doubles, grid: Occupancy, robot: Pose) -> None:
         """All three are in the map's frame."""
-        header = Header(frame_id=messages.MAP_FRAME)
+        header = Header(frame_id=self._frame)
         if self._route.get_subscription_count():
             rows = np.linspace(0, len(route) - 1, min(len(route), _MOST_POINTS)).astype(int)
             poses = [

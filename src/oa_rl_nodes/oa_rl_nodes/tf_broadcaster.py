@@ -75,9 +75,9 @@ def follow_tree(node: BaseNode, emit: Callable[[str, list[TransformStamped]], No
     def on_odometry(odometry: Odometry) -> None:
         nonlocal odometry_frame
         odometry_frame, links = odometry.header.frame_id, [moving_transform(odometry)]
-        if frames and odometry_frame != MAP_FRAME:
+        if frames and odometry_frame != frames.map:
             frames.note_odometry(odometry)
-            header = Header(stamp=odometry.header.stamp, frame_id=MAP_FRAME)
+            header = Header(stamp=odometry.header.stamp, frame_id=frames.map)
             localisation = frames.localisation() or Pose(0.0, 0.0, 0.0)
             links.append(planar_transform(header, odometry_frame, localisation))
         emit(MOVING, links)

@@ -141,3 +141,14 @@ def test_the_mounting_from_a_chain_of_transforms(roll, upside_down):
         return
     laser = mounted_at(LaserMounting(), tree.between("base", "laser"))
     assert (laser.x, laser.y, round(laser.yaw), laser.upside_down) == (0.1, 0.05, 90, upside_down)
+
+
+def test_a_vast_unknown_margin_costs_nothing():
+    cells = np.full((2000, 2000), -1, np.int8)
+    cells[991:1009, 984:1016] = 0
+    robot = Robot(Navigator("navigate-jackal"), WALLS, START)
+    robot.navigator.set_map(cells, 0.2, (-200, -200, 0), explores=True)
+    robot.navigator.set_goal(2, 1)
+    robot.drive(15)
+    assert robot.navigator.has_arrived
+    assert robot.navigator.planner.grid.gaps.size < 10_000

@@ -19,10 +19,10 @@ CYCLE = 0.05
 class Gated:
     """A robot whose scans reach the gate a cycle late."""
 
-    def __init__(self, robot="jackal", moving=()):
-        world = {"obstacles": WALLS, "starts": [[1, 0]], "goal": {"at": [-2, 0]}, "moving": moving}
+    def __init__(self, robot="jackal", max_speed=0.5):
+        world = {"obstacles": WALLS, "starts": [[1, 0]], "goal": {"at": [-2, 0]}}
         self.task = TaskConfig(
-            task="navigate", robot=robot, world=world, navigation={"max_speed": 0.5}
+            task="navigate", robot=robot, world=world, navigation={"max_speed": max_speed}
         )
         self.simulator = EmbeddedSimulator(self.task.with_period(CYCLE))
         self.simulator.switch_off_gate_rule()
@@ -99,3 +99,23 @@ def test_motors_that_are_off_latch_and_a_creep_does_not():
     assert not gate.stopped_by
     gated.run(2, (0.3, 0.0), obeys=False)
     assert "motors off" in gate.stopped_by.cause
+
+
+@pytest.mark.parametrize(("robot", "command"), [("jackal", (2.0, 0.0)), ("pioneer3dx", (0.4, 0.0))])
+def test_setting_off_after_a_rest_is_not_taken_for_motors_that_are_off(robot, command):
+    gate = (gated := Gated(robot, max_speed=2)).gate
+    gate.begin_goal(gated.now)
+    gated.run(3)
+    gated.run(0.5, command, obeys=False)
+    gated.run(1.5, command)
+    assert not gate.stopped_by
+
+
+@pytest.mark.parametrize(("no_return", "is_blind"), [("inf", True), ("nan", False), (0, False)])
+def test_only_the_preset_can_make_nothing_mean_open_space(no_return, is_blind):
+    gated, ranges = Gated(), np.full(720, 2, np.float32)
+    gated.gate = NavigatorGate(gated.task, [], LaserMounting(no_return=no_return))
+    gated.run(0.3)
+    ranges[300:420] = math.nan
+    gated.gate.see(Scan(ranges, -2.356, 0.00655, 0.1, 30.0), 0.0, gated.now)
+    assert ("laser.no_return" in gated.gate.refusal(gated.now)) == is_blind

@@ -107,7 +107,7 @@ def test_people_never_walk_into_a_robot_and_step_out_of_its_way():
         ([[-3, 0], [9, 0]], 0.5, [], False),  # From behind.
         ([[6, 5], [9, 5]], 0.5, [box(2, 0, 0.2, 1)], True),  # The robot meets a wall.
         # It comes out from behind a wall, too late for the robot to stop.
-        ([[4.2, 6.3], [4.2, -5]], 2.0, [box(1.5, 0.45, 5, 0.1), box(3.95, 4, 0.1, 7.2)], False),
+        ([[4.2, 7], [4.2, -5]], 2.0, [box(1.5, 0.45, 5, 0.1), box(3.95, 4, 0.1, 7.2)], False),
     ],
 )
 def test_who_caused_a_contact(line, speed, obstacles, is_caused):
@@ -143,3 +143,8 @@ def test_what_cannot_move_is_refused(moving, message):
 def test_the_thesis_task_refuses_a_world_that_moves():
     with pytest.raises((InputError, ValueError), match="add --task navigate"):
         TaskConfig(world="office")
+
+
+def test_one_line_says_so_if_some_have_no_place_to_start():
+    (remark,) = check_world(task_with({"waypoints": [[0.5, 1], [1, 0.5]]}))
+    assert remark.startswith("1 of the moving obstacles are left out")

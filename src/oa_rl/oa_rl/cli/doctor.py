@@ -80,6 +80,7 @@ def _describe(found: dict[str, Any]) -> Iterator[str]:
         )
     place = "localised" if found["is_localised"] else "not localised"
     yield f"Map: {'published' if found['has_map'] else 'none'}; the robot is {place}"
+    yield f"Keep-out mask: {'published' if found['has_keep_out'] else 'none'}"
     if found["needs_watchdog"]:
         yield "The driver has no command time-out, so the watchdog belongs on the robot's computer"
     yield ""

@@ -107,7 +107,7 @@ class LaserMounting(Settings):
     )
 
     no_return: Annotated[Literal["inf", "nan", "0"], BeforeValidator(_as_word)] = Field(
-        "inf", description="What it gives for open space. A rehearsal sends the same."
+        "inf", description="What it gives for open space, for a navigator."
     )
 
     @property

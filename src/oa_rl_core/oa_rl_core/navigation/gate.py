@@ -40,9 +40,10 @@ class NavigatorGate(Latch):
         self._task, self._thinnest_obstacle = task, laser.thinnest_obstacle
         self._pilot = on_board.build_pilot(task)
         self._state = on_board.build_pilot_state(task, task.robot.laser.beams)
-        self._senses, self._scans = Senses(task.robot, laser.open_ground), ScanReader(True)
+        self._senses, self._scans = Senses(task.robot, laser), ScanReader(True)
         self._sent, self._decided_at = STILL, -math.inf
-        self._obeyed, self._unobeyed = (Pose(0.0, 0.0, 0.0), 0.0), np.zeros(2)
+        # Where the robot last moved to, the motion commanded since, and when that began.
+        self._moved_to, self._unobeyed, self._told_at = Pose(0.0, 0.0, 0.0), np.zeros(2), 0.0
         self._taken_over_at, self.is_yielding = -math.inf, False
         self._has_memory, self.stopped_by = False, WAITING
 
@@ -58,9 +59,9 @@ class NavigatorGate(Latch):
         if not self._senses.locate(pose, velocity, self.freshness.taken_at[ODOMETRY]):
             self._has_memory = False
             self.stop(Stop("the odometry jumped"))
-        last = self._obeyed[0]
+        last = self._moved_to
         if max(math.dist(pose[:2], last[:2]), abs(turn_between(last, pose))) > LEAST_MOVE:
-            self._obeyed, self._unobeyed[:] = (pose, now), 0
+            self._moved_to, self._unobeyed[:] = pose, 0
 
     def see(self, scan: Scan, sweep_seconds: float, now: float) -> None:
         """Take the scan that was last `heard`."""
@@ -73,6 +74,8 @@ class NavigatorGate(Latch):
             on_board.reset_pilot(self._pilot, self._state, pose)
             self._scans = ScanReader(True)
         view, fault = self._scans.read(scan, pose, now)
+        if "blind" in fault:
+            fault += "; if that is open space, see laser.no_return and laser.open_ground"
         fault = fault or sparseness(scan, self._sight_distance(), self._thinnest_obstacle) or ""
         self.set_fault(SCAN, Stop(fault) if fault else None)
         if view:
@@ -132,8 +135,10 @@ class NavigatorGate(Latch):
     def tick(self, now: float) -> Velocity:
         elapsed = min(max(now - self._ticked_at, 0.0), 1.0)
         follow_command(self._state.extremes, self._sent, elapsed)
+        if np.abs(self._unobeyed).max() < LEAST_MOVE:
+            self._told_at = now
         self._unobeyed += np.multiply(self._sent, elapsed)
-        is_late = now - self._obeyed[1] > SECONDS_TO_OBEY
+        is_late = now - self._told_at > SECONDS_TO_OBEY
         if is_late and (np.abs(self._unobeyed) > _OBEYED_WITHIN).any():
             self.stop(NOT_OBEYED)
         self._stop_for_objections(now)

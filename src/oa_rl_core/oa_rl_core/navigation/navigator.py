@@ -42,7 +42,7 @@ from oa_rl_core.task.navigate import pilot as on_board
 NO_GOAL = "there is no goal"
 IN_THE_WAY = "an obstacle is in the way"
 _KEPT_OUT = "the robot is inside a keep-out zone"
-_MISPLACED = 0.15  # Metres. A correction that moves the robot's view by more spoils the grid.
+_MISPLACED = 1.0  # Metres. After a smaller correction, the next scans clear what is misplaced.
 _TYPICAL_RANGE = 3.0
 
 

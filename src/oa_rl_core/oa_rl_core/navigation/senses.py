@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.geometry import STILL, Pose, Velocity, along_arc
 from oa_rl_core.perception.mounting import Scan
@@ -16,10 +17,10 @@ _INVALID = -1.0
 class Senses:
     """Its `scan` is for a reader that takes 0 and NaN as open space."""
 
-    def __init__(self, robot: Robot, open_ground: bool) -> None:
+    def __init__(self, robot: Robot, laser: LaserMounting) -> None:
         assert robot.gate
         self._track = Track(robot.gate.max_speed, math.radians(robot.gate.max_turn_rate))
-        self._open_ground, self._sends_infinity = open_ground, False
+        self._open_ground, self._sends_infinity = laser.open_ground, laser.no_return == "inf"
         self.velocity, self._scanned_at = STILL, 0.0
         self.scan: Scan | None = None
 
@@ -41,7 +42,7 @@ class Senses:
         """A driver may stamp a sweep's start or its end. The scan counts as from its middle."""
         half = sweep_seconds / 2 if 0 < sweep_seconds < _LONGEST_GUESS else 0.0
         self._scanned_at = min(stamped_at + half, now - half)
-        # A laser that has once marked open space with +inf means something else by 0 and NaN.
+        # A laser that marks open space with +inf means something else by 0 and NaN.
         self._sends_infinity = self._sends_infinity or scan.has_infinity_ahead()
         is_nothing = (scan.ranges == 0) | np.isnan(scan.ranges)
         if self._sends_infinity:

@@ -30,8 +30,12 @@ class CellMap:
             raise InputError(f"map: it must have from 1 to {MAX_CELLS:,} cells")
         if not (0.001 <= resolution <= 10 and math.isfinite(sum(origin))):
             raise InputError("map: give a finite origin, and a resolution of 0.001 to 10 m")
-        self._solid, self._resolution, self._is_outside_solid = solid, resolution, is_outside_solid
-        self._origin = Pose(float(origin[0]), float(origin[1]), float(sum(origin[2:])))
+        # A map is often mostly margin, which is no different from its outside.
+        column, row, columns, rows = cv2.boundingRect((solid != is_outside_solid).view(np.uint8))
+        self._solid = solid[row : row + max(rows, 1), column : column + max(columns, 1)]
+        self._resolution, self._is_outside_solid = resolution, is_outside_solid
+        corner = Pose(float(origin[0]), float(origin[1]), float(sum(origin[2:])))
+        self._origin = compose(corner, Pose(column * resolution, row * resolution, 0.0))
         self._padding = 1 if is_outside_solid else min(math.ceil(_BORDER / resolution), 200)
         inset = (0.5 - self._padding) * resolution
         self._first_centre = compose(self._origin, Pose(inset, inset, 0.0))

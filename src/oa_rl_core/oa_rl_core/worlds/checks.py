@@ -9,6 +9,10 @@ import numpy as np
 from oa_rl_core.config.task import Rules, TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError, naming
+from oa_rl_core.geometry import Pose
+from oa_rl_core.simulation.crowd import crowd_size, empty_crowd, place_crowd
+from oa_rl_core.simulation.motion import build_footprint
+from oa_rl_core.streams import seed_streams
 from oa_rl_core.worlds import clearance_grid as grids
 from oa_rl_core.worlds.clearances import Clearances, clearances_of
 from oa_rl_core.worlds.crowd_plans import plan_crowd
@@ -100,11 +104,26 @@ def _unseen_obstacles(task: TaskConfig) -> list[str]:
     return [f"The laser cannot see {' or '.join(unseen)}: {cause}"] if unseen else []
 
 
+def _left_out(task: TaskConfig) -> list[str]:
+    """Refuse moving obstacles that cannot move, and remark on those that have no place to start."""
+    if not task.world.moving:
+        return []
+    world, footprint = episode_world(task, 0, 0), build_footprint(task.robot)
+    plan, crowd = (
+        plan_crowd(world if task.world.generate else task.world),
+        empty_crowd(world.most_moving),
+    )
+    start, scene = Pose(*world.starts[0], 0.0), grids.obstacle_scene(world)
+    place_crowd(plan, scene, crowd, seed_streams(0), 0, footprint, start)
+    missing = sum(group.count[0] for group in world.moving) - crowd_size(crowd)
+    cause = "they have no place to start that is clear of each other and of the robot"
+    return [f"{missing} of the moving obstacles are left out: {cause}"] if missing > 0 else []
+
+
 def check_world(task: TaskConfig, given_as: object = None) -> list[str]:
     """Return warnings for the user. Errors name the world's file, if it was `given_as` one."""
     with naming(f"world: {given_as if isinstance(given_as, str | Path) else task.world.name}"):
         world = episode_world(task, 0, 0) if task.world.generate else task.world
         longest = _longest_path(world, clearances_of(task))
-        plan_crowd(world)
-        remarks = [] if task.navigates else _check_steps_suffice(task, longest)
+        remarks = _left_out(task) if task.navigates else _check_steps_suffice(task, longest)
     return remarks + _unseen_obstacles(task)

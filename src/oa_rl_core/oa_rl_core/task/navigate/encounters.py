@@ -7,7 +7,7 @@ import numpy as np
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.robot import Robot
-from oa_rl_core.geometry import Pose, along_arc, frame_at, to_local
+from oa_rl_core.geometry import Pose, along_arc, frame_at, to_local, turn_between
 from oa_rl_core.jit import compiled
 from oa_rl_core.simulation.interface import Readings
 from oa_rl_core.simulation.laser import Beams, build_beams
@@ -16,7 +16,7 @@ from oa_rl_core.simulation.motion import Footprint, build_footprint, distance_to
 _LEAST_APPROACH = 0.05  # Metres a second. A robot that comes no faster causes no contact.
 _ON_ITS_SURFACE = 0.06  # Metres, which allows for the laser's noise.
 _LONGEST_BLINK = 0.35  # Seconds out of view, after which the time in view begins anew.
-_INSTANT = 1e-3
+_INSTANT, _TOUCHING = 1e-3, 0.015  # Seconds, and metres.
 
 
 @compiled
@@ -60,10 +60,17 @@ class Encounters:
         if not true.bumped:
             self._look(true)
             return
-        # One who brushed past may be a little way off again by the end of the step.
-        gaps = self._gaps(true.pose, true.moving)
-        touched = np.flatnonzero(gaps <= max(gaps.min(initial=math.inf), 0.0)).tolist()
-        touched = [index for index in touched if gaps[index] < _ON_ITS_SURFACE]
+        before = self._before  # One who brushed past is a little way off again by now.
+        turned = turn_between(before.pose, true.pose)
+        move = np.array([true.pose.x - before.pose.x, true.pose.y - before.pose.y, turned])
+        on_the_way = [
+            self._gaps(
+                Pose(*np.add(before.pose, share * move).tolist()),
+                before.moving + share * (true.moving - before.moving),
+            )
+            for share in np.linspace(0, 1, 30)
+        ]
+        touched = np.flatnonzero(np.min(on_the_way, axis=0) < _TOUCHING).tolist()
         self.has_caused_contact = not touched or any(map(self._drove_into, touched))
         if touched:
             self.least_distance = 0.0
