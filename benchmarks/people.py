@@ -8,7 +8,7 @@ EPISODES, BASELINE_EPISODES = 1000, 200
 def main() -> None:
     for world, robot in (("crowd", "jackal"), ("office", "pioneer3dx"), ("office", "turtlebot4")):
         report(f"navigate-{robot}", robot, world, world, EPISODES, maps=[True])
-        for controller in ("dwa", "mppi"):
+        for controller in ("dwa", "mppi") if world == "crowd" else ("dwa",):
             report(controller, robot, world, world, BASELINE_EPISODES, maps=[True])
 
 

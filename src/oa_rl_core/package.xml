@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>oa_rl_core</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>The obstacle-avoidance task, its embedded simulator and its learners</description>
   <maintainer email="maintainers@oa-rl.invalid">The oa_rl maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ NAME = "oa_rl_gazebo"
 
 setup(
     name=NAME,
-    version="0.3.0",
+    version="0.4.0",
     packages=find_packages(),
     package_data={NAME: ["py.typed"]},
     data_files=[

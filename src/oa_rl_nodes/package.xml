@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>oa_rl_nodes</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>The ROS 2 nodes of oa_rl</description>
   <maintainer email="maintainers@oa-rl.invalid">The oa_rl maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -25,7 +25,7 @@ if (python := Path(__file__).resolve().parents[2] / ".venv/bin/python").exists()
 
 setup(
     name=NAME,
-    version="0.3.0",
+    version="0.4.0",
     packages=find_packages(),
     package_data={NAME: ["py.typed"]},
     data_files=[
