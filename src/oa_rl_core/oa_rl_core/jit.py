@@ -1,5 +1,6 @@
 """How this package compiles its inner loops."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -30,6 +31,14 @@ def _compile(function: Function, options: dict[str, Any]) -> Function:
     dispatcher = numba.njit(**options)(function)
     dispatcher._cache = CompileCache(function, options)
     return cast(Function, dispatcher)
+
+
+def uncompiled(function: Function) -> Function:
+    """A compiled function as plain Python. Call one that returns a slice only through this.
+
+    Without reference counts, Numba hands Python the whole array in place of the slice.
+    """
+    return cast(Function, inspect.unwrap(function))
 
 
 def entry_point(function: Any, *example: Any) -> Callable[..., Any]:

@@ -3,6 +3,7 @@
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, frame_at
+from oa_rl_core.jit import uncompiled
 from oa_rl_core.simulation.crowd import crowd_scene, empty_crowd, gap_to_crowd, place_crowd
 from oa_rl_core.simulation.laser import Beams, scan
 from oa_rl_core.simulation.walking import move_crowd
@@ -44,4 +45,5 @@ class MovingObstacles:
 
     def add_to_scan(self, beams: Beams, robot: Pose, ranges: Singles) -> None:
         if self._count:
-            scan(crowd_scene(self._crowd, self._scene), beams, frame_at(robot), ranges)
+            scene = uncompiled(crowd_scene)(self._crowd, self._scene)
+            scan(scene, beams, frame_at(robot), ranges)
