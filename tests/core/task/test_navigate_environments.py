@@ -23,7 +23,7 @@ SAMPLED = {"obstacles": TWO_ROOMS["obstacles"], "goal": TWO_ROOMS["goal"]}
 
 
 def test_gymnasium_accepts_it():
-    check_env(gymnasium.make(ID, world=SAMPLED).unwrapped, skip_render_check=True)
+    check_env(gymnasium.make(ID, world=SAMPLED).unwrapped)
 
 
 @pytest.mark.parametrize("action", [[math.nan, 0], [1], [1, 0, 0]])

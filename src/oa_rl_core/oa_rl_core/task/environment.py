@@ -7,19 +7,22 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from oa_rl_core.arrays import Doubles, Singles
+from oa_rl_core.arrays import Doubles, Pixels, Singles
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
-from oa_rl_core.geometry import Pose
+from oa_rl_core.geometry import Pose, frame_at
 from oa_rl_core.jit import entry_point
 from oa_rl_core.perception import count_goal_pixels, goal_strip, sector_ranges
 from oa_rl_core.perception.goal import bearing_strip
 from oa_rl_core.perception.state import AT_REST, build_state
 from oa_rl_core.simulation.interface import Episode, Readings, Simulator
-from oa_rl_core.task.compiled_step import begin_episode, build_simulation, take_action
+from oa_rl_core.simulation.laser import Beams, build_beams, scan
+from oa_rl_core.task.compiled_step import begin_episode, build_simulation
 from oa_rl_core.task.controller import Command, Step
+from oa_rl_core.task.measures import measure, take_measured_action
 from oa_rl_core.task.physics import EpisodeSetup
 from oa_rl_core.task.rules import Outcome, outcome_and_reward
+from oa_rl_core.task.top_view import RENDER_MODES, Moment, checked_render_mode, draw_top_view
 from oa_rl_core.worlds.checks import check_world
 
 _OUTCOMES = {outcome.label: outcome for outcome in Outcome}
@@ -35,6 +38,10 @@ def asked_episode(options: dict[str, Any] | None) -> int | None:
     if not (isinstance(episode, int | np.integer) and 0 <= episode <= _LAST_EPISODE):
         raise InputError(f"episode must be a whole number, 0 to {_LAST_EPISODE}; got {episode!r}")
     return int(episode)
+
+
+def beam_angles(beams: Beams) -> Doubles:
+    return np.asarray(beams.angle_min + np.arange(len(beams.bins)) / beams.per_radian)
 
 
 def perceive(
@@ -59,30 +66,36 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
 
     Give a whole `task`, or its settings by name (`actions=6`, `world="room.yaml"`). Without a
     `simulator`, steps run in compiled code on the embedded one. A goal or a collision terminates an
-    episode and a time-out truncates it; `info` holds the `outcome` and the true `pose`.
+    episode and a time-out truncates it. `info` holds the `outcome`, the true `pose`, the `goal`,
+    the `route_length`, which is straight in this task, the `clearance`, and on request the `scan`.
 
     An episode depends on the seed and its number alone. Numbers count from 0 after a seed, and
     `reset(options={"episode": n})` goes to any.
     """
 
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+
     def __init__(
         self,
         task: TaskConfig | None = None,
         simulator: Simulator | None = None,
-        render_mode: None = None,
+        render_mode: str | None = None,
+        include_scan: bool = False,
         **settings: Any,
     ) -> None:
-        if render_mode is not None:
-            raise InputError(f"the environment does not render; got render_mode={render_mode!r}")
+        self.render_mode, self._includes_scan = checked_render_mode(render_mode), include_scan
         self.task = task.with_changes(**settings) if task else TaskConfig.parse(settings)
         check_world(self.task, settings.get("world"))
-        self._simulator = simulator
+        self.metadata = self.metadata | {"render_fps": 1 / self.task.period}
+        self._simulator, self._beams = simulator, build_beams(self.task.robot.laser)
+        self.scan_angles = beam_angles(self._beams)
         self._setup, self._simulation = EpisodeSetup(self.task, 0), build_simulation(self.task)
         self._robot, self._sampler = self._setup.robot, self._setup.sampler
         self._state_size = self.task.perception.state_size
         self._action_count = len(self.task.actions)
         self._next: Episode | None = None
-        self._pose = Pose(0.0, 0.0, 0.0)
+        self._start = self._pose = Pose(0.0, 0.0, 0.0)
+        self._goal = 0.0, 0.0
         self._steps: int | None = None  # None between episodes.
 
         self.observation_space = gymnasium.spaces.Box(*self.task.perception.layout.bounds())
@@ -101,14 +114,16 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         self._next, self._steps = Episode(episode.seed, episode.number + 1), 0
         if self._simulator:
             readings = self._simulator.reset(self._setup.begin_episode(episode), episode)
-            self._pose = readings.pose
+            self._pose, self._ranges = readings.pose, readings.ranges
             state = perceive(self.task, readings, AT_REST, self._sampler.goal)
         else:
             state = np.empty(self._state_size, np.float32)
             self._pose = self._begin_episode(
                 self._simulation, self._robot, self._sampler, episode.number, state
             )
-        return state, {"outcome": _LABELS[_RUNNING], "pose": self._pose}
+        self._start, self._goal = self._pose, tuple(self._sampler.goal.tolist())
+        distance, gap = self._measure(self._robot.scene, self._setup.physics.footprint, self._pose)
+        return state, self._info(_RUNNING, distance, gap)
 
     def step(self, action: int | np.int64) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
         if self._steps is None:
@@ -123,15 +138,27 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
             pose, state = readings.pose, perceive(self.task, readings, powers, self._sampler.goal)
             rules = simulation.rules
             outcome, reward = outcome_and_reward(rules, robot.scene, pose, readings.bumped, steps)
+            distance, gap = self._measure(robot.scene, simulation.physics.footprint, pose)
+            self._ranges = readings.ranges
         else:
             state, streams = np.empty(self._state_size, np.float32), self._sampler.streams
-            pose, outcome, reward = self._take_action(
+            place, outcome, reward, distance, gap = self._take_action(
                 simulation, robot, self._pose, index, steps, streams, state
             )
+            pose = tuple.__new__(Pose, place)  # Twice as quick as `Pose(*place)`.
         has_ended, timed_out = outcome != _RUNNING, outcome == _TIMEOUT
         self._pose, self._steps = pose, None if has_ended else steps
-        info = {"outcome": _LABELS[outcome], "pose": pose}
+        info = self._info(outcome, distance, gap)
         return state, reward, has_ended and not timed_out, timed_out, info
+
+    def render(self) -> Pixels | None:
+        if not self.render_mode:
+            return None
+        if not self._next:
+            raise gymnasium.error.ResetNeeded("there is nothing to render; call reset()")
+        robot = self._setup.physics.footprint, self._start, self._pose, self._beams, self._scan()
+        goal = self._goal, self.task.world.goal.radius, self.task.rules.goal_distance
+        return draw_top_view(Moment(self._robot.scene, *robot, *goal))
 
     def begin_episode(self, episode: Episode) -> Step:
         is_new_seed = not self._next or self._next.seed != episode.seed
@@ -148,7 +175,35 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
 
     def __getstate__(self) -> dict[str, Any]:
         """Entry points cannot be pickled, and are found again when needed."""
-        return {k: v for k, v in vars(self).items() if k not in ("_begin_episode", "_take_action")}
+        entry_points = "_begin_episode", "_take_action", "_measure"
+        return {k: v for k, v in vars(self).items() if k not in entry_points}
+
+    def _info(self, outcome: int, distance: float, gap: float) -> dict[str, Any]:
+        info = {
+            "outcome": _LABELS[outcome],
+            "pose": self._pose,
+            "goal": self._goal,
+            "route_length": distance,
+            "clearance": gap,
+        }
+        if self._includes_scan:
+            info["scan"] = self._scan()
+        return info
+
+    def _scan(self) -> Singles:
+        """The scan that the state was made from. It draws no random numbers."""
+        if self._simulator:
+            return self._ranges.copy()
+        if self._beams.noise:
+            return self._simulation.sensors.ranges.copy()
+        # Without noise, the compiled step scans straight into the sectors.
+        ranges = np.full(len(self._beams.bins), np.inf, np.float32)
+        scan(self._robot.scene, self._beams, frame_at(self._pose), ranges)
+        return ranges
+
+    @functools.cached_property
+    def _measure(self) -> Callable[..., tuple[float, float]]:
+        return entry_point(measure, self._robot.scene, self._setup.physics.footprint, self._pose)
 
     @functools.cached_property
     def _begin_episode(self) -> Callable[..., Pose]:
@@ -156,8 +211,8 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         return entry_point(begin_episode, self._simulation, self._robot, self._sampler, 0, state)
 
     @functools.cached_property
-    def _take_action(self) -> Callable[..., tuple[Pose, int, float]]:
+    def _take_action(self) -> Callable[..., tuple[tuple[float, ...], int, float, float, float]]:
         streams, state = self._sampler.streams, np.zeros(1, np.float32)
         return entry_point(
-            take_action, self._simulation, self._robot, self._pose, 0, 0, streams, state
+            take_measured_action, self._simulation, self._robot, self._pose, 0, 0, streams, state
         )
