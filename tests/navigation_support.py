@@ -58,3 +58,17 @@ class Robot:
             assert not self.readings.bumped
             if self.navigator.has_arrived or until():
                 return
+
+
+POST = """<model name="post{0}"><pose>{0} 7 0 0 0 0</pose><link name="link"><collision name="c">
+<geometry><cylinder><radius>0.3</radius><length>1</length></cylinder></geometry>
+</collision></link></model>"""
+
+
+def write_barn_clone(tmp_path):
+    """One world, in which two posts stand in the way."""
+    (folder := tmp_path / "clone/jackal_helper/worlds/BARN/path_files").mkdir(parents=True)
+    posts = "".join(POST.format(x) for x in (-2.3, -3.1))
+    (folder.parent / "world_0.world").write_text(f"<sdf><world name='w'>{posts}</world></sdf>")
+    np.save(folder / "path_0.npy", [[15.5, 0], [15.5, 29]])
+    return tmp_path / "clone"

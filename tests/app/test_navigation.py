@@ -3,16 +3,12 @@ import json
 import numpy as np
 import pytest
 import yaml
-from navigation_support import TWO_ROOMS
+from navigation_support import TWO_ROOMS, write_barn_clone
 
 from oa_rl.cli import main
 from oa_rl_core.navigation.barn import BarnWorld, barn_score
 from oa_rl_core.navigation.evaluation import Drive
 from oa_rl_core.task.rules import Outcome
-
-POST = """<model name="post{0}"><pose>{0} 7 0 0 0 0</pose><link name="link"><collision name="c">
-<geometry><cylinder><radius>0.3</radius><length>1</length></cylinder></geometry>
-</collision></link></model>"""
 
 
 @pytest.fixture
@@ -65,10 +61,7 @@ def test_a_study_and_compare_take_navigators(result_of, tmp_path):
 
 
 def test_barn_reads_a_clone_and_scores_each_controller(result_of, tmp_path):
-    (folder := tmp_path / "clone/jackal_helper/worlds/BARN/path_files").mkdir(parents=True)
-    posts = "".join(POST.format(x) for x in (-2.3, -3.1))
-    (folder.parent / "world_0.world").write_text(f"<sdf><world name='w'>{posts}</world></sdf>")
-    np.save(folder / "path_0.npy", [[15.5, 0], [15.5, 29]])
+    write_barn_clone(tmp_path)
     result = result_of("barn navigate-jackal dwa --data clone")
     assert [(row["goal_pct"], row["score"]) for row in result.values()] == [(100, 0.5)] * 2
 

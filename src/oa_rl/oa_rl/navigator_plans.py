@@ -10,7 +10,7 @@ from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import find_policy, load_policy
 from oa_rl_core.navigation import Navigator
-from oa_rl_core.navigation.controllers import is_classical, navigator_policy
+from oa_rl_core.navigation.controllers import AnyController, is_classical, stored_policy
 from oa_rl_core.runs.progress import to_stderr
 from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.sampler import episode_world
@@ -22,8 +22,8 @@ def is_navigator(policy: str | None) -> bool:
     return bool(policy and (is_classical(policy) or load_policy(policy).task.navigates))
 
 
-def navigator_and_config(controller: str, **flags: Any) -> tuple[Navigator, RunConfig]:
-    policy = None if is_classical(controller) else navigator_policy(controller)
+def navigator_and_config(controller: AnyController, **flags: Any) -> tuple[Navigator, RunConfig]:
+    policy = stored_policy(controller, flags.get("robot"))
     settings, max_speed = policy.task_settings() if policy else {}, flags.pop("max_speed", None)
     if max_speed is not None:
         settings["navigation"] = settings.get("navigation", {}) | {"max_speed": max_speed}

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,13 @@ from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
-from oa_rl_core.navigation.evaluation import Drive, NavigatorController, OpenSimulator, drive
+from oa_rl_core.navigation.evaluation import (
+    Drive,
+    NavigatorController,
+    OpenSimulator,
+    drive,
+    score_drives,
+)
 from oa_rl_core.navigation.navigator import Navigator
 from oa_rl_core.simulation.interface import Episode, Readings
 from oa_rl_core.task.controller import Step
@@ -90,6 +96,16 @@ def barn_score(world: BarnWorld, played: Drive) -> float:
     optimal = world.optimal_seconds
     clipped = min(max(timed_seconds(played), 2 * optimal), 8 * optimal)
     return (played.outcome == Outcome.GOAL) * optimal / clipped
+
+
+def score_crossings(worlds: list[BarnWorld], played: list[Drive]) -> dict[str, Any]:
+    arrived = [timed_seconds(one) for one in played if one.outcome == Outcome.GOAL]
+    pairs = list(zip(worlds, played, strict=True))
+    return score_drives(played) | {
+        "score": round(float(np.mean(list(itertools.starmap(barn_score, pairs)))), 4),
+        "mean_seconds": round(float(np.mean(arrived)), 2) if arrived else None,
+        "failed": [world.number for world, one in pairs if one.outcome != Outcome.GOAL],
+    }
 
 
 def cross(

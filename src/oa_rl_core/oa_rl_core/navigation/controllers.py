@@ -1,11 +1,13 @@
-"""The part of a navigator that chooses a velocity: a learned policy, or a classical planner."""
+"""The part of a navigator that chooses a velocity: a policy, a classical planner or a function."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from oa_rl_core.arrays import Singles
 from oa_rl_core.config.navigation import LAYOUT
 from oa_rl_core.config.settings import lower_case
 from oa_rl_core.config.task import TaskConfig
@@ -18,6 +20,9 @@ from oa_rl_core.navigation.mppi import MppiController
 from oa_rl_core.navigation.odometry_reader import Odometry
 from oa_rl_core.planning.route import RouteMap
 from oa_rl_core.task.navigate.pilot import Pilot, PilotState, action_velocity, observe
+
+ActionFunction = Callable[[Singles], Any]  # From an observation of Navigate-v0 to its action.
+AnyController = str | Path | Policy | ActionFunction
 
 
 class LocalController(Protocol):
@@ -33,15 +38,30 @@ CLASSICAL: dict[str, Callable[[TaskConfig, Pilot], LocalController]] = {
 }
 
 
-class PolicyController:
-    """PPO's mean action."""
+def _checked(function: ActionFunction) -> Callable[[Singles], tuple[float, float]]:
+    def act(observation: Singles) -> tuple[float, float]:
+        returned = function(observation.copy())  # It may keep the array.
+        with contextlib.suppress(TypeError, ValueError, RuntimeError):
+            action = np.asarray(returned)
+            if action.shape == (2,) and action.dtype.kind in "fiu" and np.isfinite(action).all():
+                return float(action[0]), float(action[1])
+        shown = " ".join(repr(returned).split())
+        raise InputError(f"controller: it must return two finite numbers; got {shown:.80}")
 
-    def __init__(self, pilot: Pilot, policy: Policy) -> None:
+    return act
+
+
+class PolicyController:
+    """PPO's mean action, or what a user's function returns."""
+
+    def __init__(self, pilot: Pilot, policy: Policy | ActionFunction) -> None:
         self._pilot, self._observation = pilot, np.zeros(LAYOUT.size, np.float32)
-        self.action = MeanAction(policy)
+        self.action = MeanAction(policy) if isinstance(policy, Policy) else _checked(policy)
+        self._forget = getattr(policy, "reset", None)
 
     def reset(self) -> None:
-        """It remembers nothing."""
+        if self._forget:
+            self._forget()
 
     def velocity(self, state: PilotState, routes: RouteMap, odometry: Odometry) -> Velocity:
         observe(self._pilot, state, *odometry, self._observation)
@@ -59,6 +79,18 @@ def navigator_policy(controller: str | Path | Policy) -> Policy:
     return policy
 
 
+def stored_policy(controller: AnyController, robot: object) -> Policy | None:
+    """None for a classical planner, and for a function, which cannot say what robot it is for."""
+    if callable(controller):
+        if robot is None:
+            raise InputError("robot: name the one that the function is for, as in robot='jackal'")
+        return None
+    if not isinstance(controller, str | Path | Policy):
+        kind = type(controller).__name__
+        raise InputError(f"controller: give a name, a path or a function; got a {kind} object")
+    return None if is_classical(controller) else navigator_policy(controller)
+
+
 def check_robot(policy: Policy, task: TaskConfig) -> None:
     ours, theirs = task.robot.model_dump(), policy.task.robot.model_dump()
     for part in ("outline", "laser", "drive", "gate"):
@@ -69,9 +101,10 @@ def check_robot(policy: Policy, task: TaskConfig) -> None:
             )
 
 
-def build_controller(controller: str | Policy, task: TaskConfig, pilot: Pilot) -> LocalController:
+def build_controller(controller: AnyController, task: TaskConfig, pilot: Pilot) -> LocalController:
     if isinstance(controller, Policy):
         with naming("robot"):
             check_robot(controller, task)
+    if isinstance(controller, Policy) or callable(controller):
         return PolicyController(pilot, controller)
     return CLASSICAL[lower_case(controller)](task, pilot)

@@ -14,10 +14,9 @@ from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
 from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import STILL, Pose, Velocity, compose, frame_at, turn_between
-from oa_rl_core.learning.policy import Policy
 from oa_rl_core.navigation.approach import ARRIVED, Approach
 from oa_rl_core.navigation.background_planner import PLANNING, BackgroundPlanner
-from oa_rl_core.navigation.controllers import build_controller, is_classical, navigator_policy
+from oa_rl_core.navigation.controllers import AnyController, build_controller, stored_policy
 from oa_rl_core.navigation.floor_plan import FloorPlan
 from oa_rl_core.navigation.odometry_reader import (
     LONGEST_GAP,
@@ -59,20 +58,21 @@ class Navigator:
 
     def __init__(
         self,
-        controller: str | Path | Policy,
+        controller: AnyController,
         robot: Any = None,
         max_speed: float | None = None,
         goal_tolerance: float | None = None,
         invalid_is_open: bool = False,
         plans_in_background: bool = False,
     ) -> None:
-        policy = None if is_classical(controller) else navigator_policy(controller)
+        """`controller` may also be a function from an observation of Navigate-v0 to its action."""
+        policy = stored_policy(controller, robot)
         settings = {"max_speed": max_speed, "goal_tolerance": goal_tolerance}
         robot = policy.task.robot if policy and robot is None else robot
         self.task = TaskConfig.parse({"task": "navigate", "robot": robot, "navigation": settings})
         self.pilot = on_board.build_pilot(self.task)
         self.state = on_board.build_pilot_state(self.task, self.task.robot.laser.beams)
-        self._controller = build_controller(policy or str(controller), self.task, self.pilot)
+        self._controller = build_controller(policy or controller, self.task, self.pilot)
         # Time enough to turn round and to set off.
         self._patience = 1 + math.pi / self.pilot.max_turn_rate + 1.2 / self.pilot.max_speed
         planner = RoutePlanner(self.task.robot, self._patience)
