@@ -13,7 +13,7 @@ TASK = "oa_rl_core:OaRl-v0"
 
 
 def train(decisions: int) -> PPO:
-    environments = make_vec_env(lambda: gymnasium.make(TASK, actions=6), n_envs=8, seed=0)
+    environments = make_vec_env(TASK, n_envs=8, seed=0, env_kwargs={"actions": 6})
     return PPO("MlpPolicy", environments, n_steps=256, seed=0, device="cpu").learn(decisions)
 
 
