@@ -76,11 +76,11 @@ def output_of(tmp_path, monkeypatch, capsys):
 
 
 def test_the_sac_example_trains_saves_and_scores(output_of, tmp_path):
-    from stable_baselines3 import SAC
+    from stable_baselines3.common.save_util import load_from_zip_file
 
     printed = output_of("navigate_sac.py", "--steps", 160, "--out", tmp_path / "sac.zip")
     assert printed in ("goal_pct 0.0\n", "goal_pct 100.0\n")
-    assert SAC.load(tmp_path / "sac.zip").num_timesteps == 160
+    assert load_from_zip_file(tmp_path / "sac.zip")[0]["num_timesteps"] == 160
 
 
 def test_the_function_example_arrives_in_a_room_and_in_barn(output_of, tmp_path):
