@@ -148,3 +148,7 @@ def test_the_thesis_task_refuses_a_world_that_moves():
 def test_one_line_says_so_if_some_have_no_place_to_start():
     (remark,) = check_world(task_with({"waypoints": [[0.5, 1], [1, 0.5]]}))
     assert remark.startswith("1 of the moving obstacles are left out")
+
+
+def test_a_batch_has_room_for_one_world_s_crowd_and_not_for_all():
+    assert RobotBatch(TaskConfig(task="navigate"), 1).robots.crowd.circles.shape == (1, 22, 4)

@@ -57,7 +57,7 @@ def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> 
 def _describe_topic(heard: dict[str, Any]) -> str:
     facts = [
         f"{heard['rate']:g} Hz" if heard["rate"] else f"{heard['messages']} messages",
-        heard["age"] is not None and f"{1000 * heard['age']:.0f} ms old",
+        "" if heard["age"] is None else f"{1000 * heard['age']:.0f} ms old",
         heard["frames"] and f"in {' -> '.join(heard['frames'])}",
         heard["encoding"],
     ]

@@ -14,7 +14,7 @@ from oa_rl_core.simulation.interface import NOBODY
 from oa_rl_core.simulation.laser import Beams
 from oa_rl_core.simulation.motion import Footprint
 from oa_rl_core.simulation.scene import GOAL, Scene
-from oa_rl_core.worlds.clearance_grid import _count_solids
+from oa_rl_core.worlds.clearance_grid import count_solids
 
 RENDER_MODES = ["rgb_array"]
 SIZE = 512  # Pixels along each side.
@@ -75,7 +75,7 @@ class _Canvas:
 
     def solids(self, walls: Doubles, colour: Any) -> None:
         counts = np.zeros((SIZE, SIZE), np.float32)
-        _count_solids(walls, self._low[0], self._low[1], self.metres_per_pixel, counts)
+        count_solids(walls, self._low[0], self._low[1], self.metres_per_pixel, counts)
         # A map is solid outside, so the floor's count is the least and need not be 0.
         is_solid = (counts[::-1] > counts.min()).view(np.uint8)
         self._cv2.subtract(self.image, self.image, self.image, is_solid)

@@ -38,7 +38,7 @@ class ClearanceGrid(NamedTuple):
 
 
 @compiled
-def _count_solids(walls: Doubles, x: float, y: float, cell: float, counts: Singles) -> None:
+def count_solids(walls: Doubles, x: float, y: float, cell: float, counts: Singles) -> None:
     """Add to each grid point the walls entered minus those left, along a ray coming from -x."""
     rows, columns = counts.shape
     for wall in walls:
@@ -57,7 +57,7 @@ def _count_solids(walls: Doubles, x: float, y: float, cell: float, counts: Singl
 @compiled_for_threads
 def _measure(scene: Scene, first: Point, cell: float, horizon: float, gaps: Singles) -> None:
     """Fill `gaps`. On entry, its first column counts the solids that enclose the whole grid."""
-    _count_solids(scene.walls, first[0], first[1], cell, gaps)
+    count_solids(scene.walls, first[0], first[1], cell, gaps)
     for row in range(gaps.shape[0]):
         for column in range(gaps.shape[1]):
             x, y = first[0] + column * cell, first[1] + row * cell

@@ -11,7 +11,7 @@ from oa_rl_core.batches import row_of
 from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.geometry import Pose, frame_at
-from oa_rl_core.jit import compiled, compiled_for_threads
+from oa_rl_core.jit import compiled, compiled_for_threads, uncompiled
 from oa_rl_core.perception.surroundings import LaserView
 from oa_rl_core.perception.tracking import TRACKED_RANGE
 from oa_rl_core.planning.route import follow_route
@@ -144,7 +144,8 @@ def build_simulation(task: TaskConfig) -> Simulation:
 
 def build_robot(task: TaskConfig, simulation: Simulation) -> Robots:
     beams = len(simulation.beams.bins)
-    plans = (crowd_plan_of(simulation.pool, goal) for goal in range(len(simulation.pool.spans)))
+    goals = range(len(simulation.pool.spans))
+    plans = (uncompiled(crowd_plan_of)(simulation.pool, goal) for goal in goals)
     return Robots(
         crowd=empty_crowd(int(max(plan.groups[:, COUNT + 1].sum() for plan in plans))),
         pilot=build_pilot_state(task, beams),
