@@ -16,7 +16,10 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import Cylinder, World
 from oa_rl_core.reports.curves import OUTCOME_COLOURS
-from oa_rl_core.reports.page import GOAL, OBSTACLE, as_svg
+from oa_rl_core.reports.page import GOAL, MOVING, OBSTACLE, as_svg
+from oa_rl_core.simulation.interface import NOBODY, Episode
+from oa_rl_core.task.moving_obstacles import MovingObstacles
+from oa_rl_core.task.physics import EpisodeSetup
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.worlds.clearance_grid import extent, grown
 from oa_rl_core.worlds.clearances import clearances_of
@@ -59,12 +62,44 @@ def _draw_obstacles(axes: Axes, world: World) -> None:
     axes.set(aspect="equal", xlabel="x (m)")
 
 
-def _draw_places(axes: Axes, task: TaskConfig, world: World) -> None:
-    assert world.goal.at
+def goal_radii(task: TaskConfig) -> tuple[float, float]:
+    """The radius of the goal's mark, and that of the region in which the robot has arrived."""
     sizes = clearances_of(task)
-    axes.add_patch(Circle(world.goal.at, sizes.goal_distance, color=GOAL, alpha=0.15))
-    axes.add_patch(Circle(world.goal.at, sizes.goal_radius or 0.1, color=GOAL, zorder=3))
-    axes.plot(*np.transpose(world.starts), "o", color="black", markersize=4, zorder=4)
+    return sizes.goal_radius or 0.1, max(sizes.goal_distance, task.world.goal.within or 0.0)
+
+
+def _draw_places(axes: Axes, task: TaskConfig, world: World) -> None:
+    if world.goal.at:
+        mark, region = goal_radii(task)
+        axes.add_patch(Circle(world.goal.at, region, color=GOAL, alpha=0.15))
+        axes.add_patch(Circle(world.goal.at, mark, color=GOAL, zorder=3))
+    axes.plot(*np.reshape(world.starts, (-1, 2)).T, "o", color="black", markersize=4, zorder=4)
+
+
+def _draw_waypoints(axes: Axes, world: World) -> None:
+    for group in world.moving:
+        if group.waypoints:
+            loop = np.array([*group.waypoints, group.waypoints[0]])
+            axes.plot(*loop.T, "--+", color=MOVING, linewidth=1, zorder=2.5)
+
+
+def moving_at_start(config: RunConfig, world: World, episode: int) -> Doubles:
+    """Rows of x, y and radius, as a simulator places them in that episode, which has `world`."""
+    if not world.moving:
+        return NOBODY
+    task = config.model_copy(update={"world": world}) if config.world.generate else config
+    setup = EpisodeSetup(task, config.seed)
+    moving = MovingObstacles(task, setup)
+    moving.place(setup.begin_episode(Episode(config.seed, episode)))
+    return moving.discs
+
+
+def _draw_moving(axes: Axes, discs: Doubles) -> None:
+    if len(discs):
+        circles = [Circle((x, y), radius) for x, y, radius in discs]
+        many = len(circles) > _MOST_AS_VECTORS
+        patches = PatchCollection(circles, color=MOVING, linewidth=0, zorder=3, rasterized=many)
+        axes.add_collection(patches, autolim=False)
 
 
 def draw_world(axes: Axes, task: TaskConfig, world: World) -> None:
@@ -72,30 +107,50 @@ def draw_world(axes: Axes, task: TaskConfig, world: World) -> None:
     assert world.goal.at
     _draw_obstacles(axes, world)
     _draw_places(axes, task, world)
+    _draw_waypoints(axes, world)
     places = np.array([*world.starts, world.goal.at])
     near = places.min(axis=0) - _SURROUNDINGS, places.max(axis=0) + _SURROUNDINGS
     axes.update_datalim(extent(world).clip(*near))
+
+
+def draw_episode(axes: Axes, config: RunConfig, episode: int) -> World:
+    """Plot an episode's world at its start, with what moves in it. Episodes count from 0."""
+    world = episode_world(config, config.seed, episode)
+    draw_world(axes, config, world)
+    _draw_moving(axes, moving_at_start(config, world, episode))
+    return world
+
+
+def draw_whole_world(axes: Axes, config: RunConfig) -> None:
+    """Plot what is the same in every episode."""
+    _draw_obstacles(axes, config.world)
+    _draw_places(axes, config, config.world)
+    _draw_waypoints(axes, config.world)
+    axes.update_datalim(extent(config.world))
+    axes.set_ylabel("y (m)")
 
 
 def world_figure(config: RunConfig) -> Figure:
     """Plot the world with its first starts and goals, or else the first random worlds."""
     figure, world = Figure((9, 7), layout="constrained"), config.world
     figure.suptitle(world.name, parse_math=False)
-    count = _EPISODES_PICTURED if world.is_sampled else 1
-    sampled = [episode_world(config, config.seed, episode) for episode in range(count)]
     if world.random or world.generate:
-        panels = figure.subplots(3, count // 3, sharex=True, sharey=True).flat
-        for axes, episode in zip(panels, sampled, strict=True):
-            draw_world(axes, config, episode)
+        panels = figure.subplots(3, _EPISODES_PICTURED // 3, sharex=True, sharey=True).flat
+        for number, axes in enumerate(panels):
+            draw_episode(axes, config, number)
             axes.label_outer()
         return figure
-    axes = figure.add_subplot(ylabel="y (m)")
-    _draw_obstacles(axes, world)
-    axes.update_datalim(extent(world))
-    for episode in sampled:
+    draw_whole_world(axes := figure.add_subplot(), config)
+    for number in range(_EPISODES_PICTURED if world.is_sampled else 0):
+        episode = episode_world(config, config.seed, number)
         _draw_places(axes, config, episode)
-        if world.is_sampled:
-            axes.plot(*np.array([*episode.starts, episode.goal.at]).T, ":", color="black")
+        axes.plot(*np.array([*episode.starts, episode.goal.at]).T, ":", color="black")
+    if world.moving:
+        _draw_moving(axes, discs := moving_at_start(config, world, 0))
+        axes.update_datalim(np.vstack([discs[:, :2] - discs[:, 2:], discs[:, :2] + discs[:, 2:]]))
+        label = "moving obstacles, at the start of episode 1"
+        key = Line2D([], [], color=MOVING, marker="o", ls="", label=label)
+        figure.legend(handles=[key], loc="outside lower center", frameon=False)
     return figure
 
 
@@ -123,8 +178,7 @@ def paths_driven(
     panels = _panels(figure, sorted(paths), config.world)
     for axes, numbers in panels:
         first, last = numbers[0], numbers[-1]
-        world = episode_world(config, config.seed, episodes_before + first - 1)
-        draw_world(axes, config, world)
+        world = draw_episode(axes, config, episodes_before + first - 1)
         colours = [OUTCOME_COLOURS[Outcome(outcomes[number - 1])] for number in numbers]
         lines = [paths[number][:, :2] for number in numbers]
         collection = LineCollection(lines, colors=colours, linewidths=1, alpha=0.8)
@@ -137,5 +191,8 @@ def paths_driven(
     panels[0][0].set_ylabel("y (m)")
     key = [Line2D([], [], color=c, label=outcome.label) for outcome, c in OUTCOME_COLOURS.items()]
     key.append(Line2D([], [], color="black", marker="o", markersize=4, ls="", label="start"))
-    figure.legend(handles=key, loc="lower center", ncols=4)
+    if config.world.moving:
+        label = "moving obstacles, at the first start"
+        key.append(Line2D([], [], color=MOVING, marker="o", ls="", label=label))
+    figure.legend(handles=key, loc="lower center", ncols=len(key))
     return figure

@@ -1,6 +1,7 @@
 """The look that all reports share, and how figures and pages are rendered."""
 
 import functools
+import importlib.resources
 import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +13,7 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from oa_rl_core.config.world import GOAL_RGB, OBSTACLE_RGB
+from oa_rl_core.config.world import GOAL_RGB, MOVING_RGB, OBSTACLE_RGB
 from oa_rl_core.description import pioneer
 from oa_rl_core.files import write_atomically
 from oa_rl_core.runs.tables import write_rows
@@ -21,7 +22,10 @@ from oa_rl_core.runs.tables import write_rows
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 GREY = "#8a8f98"
 PALETTE = ("#000000", ORANGE, "#56b4e9", GREEN, BLUE, RED, "#cc79a7", GREY)
-GOAL, OBSTACLE, ROBOT = ("#" + bytes(rgb).hex() for rgb in (GOAL_RGB, OBSTACLE_RGB, pioneer.RED))
+GOAL, OBSTACLE, MOVING, ROBOT = (
+    "#" + bytes(rgb).hex() for rgb in (GOAL_RGB, OBSTACLE_RGB, MOVING_RGB, pioneer.RED)
+)
+SCAN, ROUTE, GATE = "#000000", "#2f9be0", "#8e44ad"
 
 _STYLE: Any = {
     "axes.grid": True,
@@ -71,6 +75,11 @@ def write_parts(
             write_rows(folder / f"{name}.csv", rows)
     for name, svg in figures.items():
         write_atomically(folder / "figures" / f"{name}.svg", svg.encode())
+
+
+def read_script(name: str) -> Markup:
+    """Return one of the package's scripts, to stand inside a page."""
+    return Markup((importlib.resources.files(__package__) / "scripts" / name).read_text("utf-8"))
 
 
 def write_page(path: Path, template: str, **content: Any) -> None:
