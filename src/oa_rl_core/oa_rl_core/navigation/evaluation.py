@@ -3,7 +3,7 @@
 import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,25 +76,42 @@ def embedded(config: RunConfig) -> Simulator:
 
 
 def drive(
-    environment: NavigationEnvironment, controller: NavigatorController, episode: Episode
+    environment: NavigationEnvironment,
+    controller: NavigatorController,
+    episode: Episode,
+    watch: Callable[[Step], None] | None = None,
 ) -> Drive:
-    steps = [step[1:4] for step in play_episode(environment, controller, episode)]
+    """`watch` is shown the start and each later step, before the next command."""
+    steps = []
+    for step in play_episode(environment, controller, episode):
+        steps.append(step[1:4])
+        if watch:
+            watch(step)
     poses = np.array([pose for pose, _, _ in steps])
     met = environment.encounters.has_caused_contact, float(environment.encounters.least_distance)
     return Drive(steps[-1][2], poses, environment.shortest, controller.processor_seconds, *met)
 
 
-def drives(
-    config: RunConfig, navigator: Navigator, has_map: bool, open_simulator: OpenSimulator = embedded
-) -> Iterator[Drive]:
-    """Play `config.episodes` episodes. Each generated world needs a simulator of its own."""
-    controller, numbers = NavigatorController(navigator, has_map), range(config.episodes)
+def simulators(
+    config: RunConfig, numbers: range, open_simulator: OpenSimulator
+) -> Generator[tuple[RunConfig, Simulator, Sequence[int]], None, None]:
+    """Yield a task, its open simulator and its episodes. Each generated world needs its own."""
     for group in ([n] for n in numbers) if config.world.generate else [numbers]:
         world = (
             episode_world(config, config.seed, group[0]) if config.world.generate else config.world
         )
         task = config.model_copy(update={"world": world})
         with contextlib.closing(open_simulator(task)) as simulator:
+            yield task, simulator, group
+
+
+def drives(
+    config: RunConfig, navigator: Navigator, has_map: bool, open_simulator: OpenSimulator = embedded
+) -> Iterator[Drive]:
+    """Play `config.episodes` episodes."""
+    controller = NavigatorController(navigator, has_map)
+    with contextlib.closing(simulators(config, range(config.episodes), open_simulator)) as opened:
+        for task, simulator, group in opened:
             environment = NavigationEnvironment(task, simulator)
             for number in group:
                 yield drive(environment, controller, Episode(config.seed, number))
