@@ -58,3 +58,18 @@ class Robot:
             assert not self.readings.bumped
             if self.navigator.has_arrived or until():
                 return
+
+
+# In about half of the episodes a cylinder that fills the corridor sweeps it, and nothing escapes.
+SWEPT_CORRIDOR = {
+    "obstacles": [box(0, 0.7, 12, 0.1), box(0, -0.7, 12, 0.1)],
+    "starts": [[-1.5, 0]],
+    "goal": {"at": [1.5, 0], "within": 0.5},
+    "moving": {
+        "kind": "blind",
+        "count": [0, 1],
+        "radius": 0.6,
+        "speed": 2.5,
+        "waypoints": [[-4, 0], [4, 0]],
+    },
+}

@@ -12,6 +12,7 @@ setup(
             "data/*/*.yaml",
             "data/policies/*",
             "data/rviz/*",
+            "reports/scripts/*.js",
             "reports/templates/*",
             "studies/published/*",
         ]

@@ -94,7 +94,7 @@ def test_the_barn_score(outcome, seconds, score):
         ("eval navigate-jackal --robot pioneer3dx", "for the robot jackal"),
         ("eval pioneer3dx --no-map", "only a navigator"),
         ("train --task navigate --speed 1", "as a batch"),
-        ("show navigate-jackal", "it is a navigator"),
+        ("show pioneer3dx --no-map", "only a navigator"),
         ("abstract navigate-jackal", "it is a navigator"),
         ("barn dwa --data .", "has no world_N.world"),
     ],

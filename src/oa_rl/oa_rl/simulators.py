@@ -1,5 +1,8 @@
 """Choose the simulator that a run asks for. Run as a module, this is the simulator node."""
 
+import contextlib
+from collections.abc import Iterator
+
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.simulation.interface import Simulator, View
@@ -30,6 +33,16 @@ def open_simulator(config: RunConfig, view: View) -> Simulator:
     from oa_rl_gazebo.simulator import GazeboSimulator
 
     return GazeboSimulator(config, view, seed=config.seed)
+
+
+@contextlib.contextmanager
+def simulator_unless_compiled(config: RunConfig, view: View) -> Iterator[Simulator | None]:
+    """Yield None where the compiled steps, which are faster, can stand in for a simulator."""
+    if config.sim == "embedded" and not view.speed:
+        yield None
+        return
+    with contextlib.closing(open_simulator(config, view)) as simulator:
+        yield simulator
 
 
 if __name__ == "__main__":

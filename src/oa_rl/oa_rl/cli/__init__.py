@@ -14,9 +14,9 @@ import typer
 _COMMANDS = {
     "train": ("runs.train", "Train a policy, and write it with a report to a run's folder."),
     "resume": ("runs.resume", "Go on with a run that was stopped, from its last checkpoint."),
-    "eval": ("runs.evaluate", "Score a policy without learning, by default in its own task."),
+    "eval": ("evaluation.evaluate", "Score controllers on the same episodes, without learning."),
     "barn": ("navigation.barn", "Score navigators on the BARN benchmark."),
-    "show": ("runs.show", "Make an animated GIF of a policy's greedy episodes."),
+    "show": ("show.show", "Make an animated GIF of a controller's episodes, or of its failures."),
     "export": ("export.export", "Write a policy's network as one ONNX file."),
     "world": ("worlds.world", "Check a world, and plot it with its first starts and goals."),
     "study": ("studies.study", "Run experiments over paired scenarios, and write a report."),

@@ -1,54 +1,23 @@
-"""Score a navigator: in a world of the user's, or by the BARN benchmark's protocol."""
+"""Score navigators by the BARN benchmark's protocol."""
 
 import functools
-import itertools
-from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import numpy as np
 import typer
 
-from oa_rl.cli.common import Json, Printed, Robot, Seed, Sim, print_result
+from oa_rl.cli.common import Json, Robot, Seed, Sim, print_result
+from oa_rl.cli.progress import with_progress
 from oa_rl.navigator_plans import navigator_and_config
-from oa_rl.plans import Options, take_view
 from oa_rl.simulators import check_simulator, open_simulator
 from oa_rl_core.config.files import user_path
 from oa_rl_core.navigation.barn import barn_score, cross, find_worlds, timed_seconds
 from oa_rl_core.navigation.controllers import is_classical
-from oa_rl_core.navigation.evaluation import Drive, drives, score_drives
-from oa_rl_core.runs.measures import describe_score
-from oa_rl_core.runs.progress import show_progress, to_stderr
-from oa_rl_core.signals import interrupt_once
+from oa_rl_core.navigation.evaluation import score_drives
 from oa_rl_core.simulation.interface import View
 from oa_rl_core.task.rules import Outcome
-from oa_rl_core.worlds.checks import check_world
 
 _TEST_SET_STRIDE = 6
-
-
-def _with_progress(played: Iterable[Drive], total: int) -> Iterator[Drive]:
-    progress, outcomes = show_progress(), []
-    try:
-        with interrupt_once():
-            for one in played:
-                outcomes.append(one.outcome)
-                progress.update(np.array(outcomes), total)
-                yield one
-    finally:
-        progress.close()
-
-
-def evaluate_navigator(options: Options, has_map: bool) -> Printed:
-    flags = dict(options)
-    view = take_view(flags)
-    navigator, config = navigator_and_config(flags.pop("policy"), **flags)
-    check_simulator(config, view)
-    for remark in check_world(config, flags.get("world")):
-        to_stderr(remark)
-    played = drives(config, navigator, has_map, functools.partial(open_simulator, view=view))
-    result = score_drives(list(_with_progress(played, config.episodes)))
-    figures = [f"{key:<13} {result[key]}" for key in itertools.dropwhile("spl".__ne__, result)]
-    return result, [*describe_score(result), *figures]
 
 
 def barn(
@@ -78,7 +47,7 @@ def barn(
     results, opener = {}, functools.partial(open_simulator, view=View())
     for name, (navigator, config) in entrants.items():
         crossings = (cross(world, navigator, config, opener) for world in worlds)
-        played = list(_with_progress(crossings, len(worlds)))
+        played = list(with_progress(crossings, len(worlds)))
         arrived = [timed_seconds(one) for one in played if one.outcome == Outcome.GOAL]
         results[name] = score_drives(played) | {
             "score": round(float(np.mean(list(map(barn_score, worlds, played)))), 4),

@@ -1,6 +1,5 @@
-"""The commands that train and score one policy."""
+"""The commands that train one policy."""
 
-import contextlib
 import functools
 import sys
 from collections.abc import Callable
@@ -9,10 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from oa_rl.cli.common import (
-    Episodes,
     Gui,
     Json,
-    Policy,
     Robot,
     Seed,
     Sim,
@@ -23,25 +20,19 @@ from oa_rl.cli.common import (
     option,
     print_result,
 )
-from oa_rl.cli.navigation import evaluate_navigator
 from oa_rl.graph import simulation_graph
-from oa_rl.navigator_plans import is_navigator
 from oa_rl.options import HELP
 from oa_rl.plans import (
     Options,
     Plan,
     check_ros_is_installed,
-    plan_evaluation,
     plan_resuming,
     plan_training,
 )
 from oa_rl.processes import run_graph
-from oa_rl.simulators import open_simulator
-from oa_rl_core.config.files import user_path
-from oa_rl_core.errors import InputError, RunError
-from oa_rl_core.files import write_atomically
-from oa_rl_core.learning.policy import load_policy
-from oa_rl_core.runs.measures import describe_run, describe_score, summarise
+from oa_rl.simulators import simulator_unless_compiled
+from oa_rl_core.errors import RunError
+from oa_rl_core.runs.measures import describe_run, summarise
 from oa_rl_core.runs.progress import show_progress, to_stderr
 from oa_rl_core.signals import interrupt_once
 
@@ -60,11 +51,7 @@ def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
 
     if plan.config.navigates:
         to_stderr("Preparing the worlds. The first run also compiles, for about half a minute")
-    with contextlib.ExitStack() as stack:
-        simulator = None
-        if plan.config.sim != "embedded" or plan.view.speed:
-            simulator = open_simulator(plan.config, plan.view)
-            stack.callback(simulator.close)
+    with simulator_unless_compiled(plan.config, plan.view) as simulator:
         play(job := build_job(), simulator)
     return job.result()
 
@@ -134,52 +121,3 @@ def _learn(
     if result["episodes"] < plan.config.episodes:
         raise RunError(f"control_agent was stopped after {result['episodes']} episodes")
     return result
-
-
-def evaluate(
-    policy: Policy,
-    episodes: Episodes = "1000",
-    seed: Seed = None,
-    sim: Sim = None,
-    world: World = None,
-    robot: Robot = None,
-    gui: Gui = False,
-    speed: Speed = None,
-    no_map: Annotated[bool, typer.Option("--no-map", help="Give a navigator no map.")] = False,
-    as_json: Json = False,
-) -> None:
-    options = given_options(locals())
-    if is_navigator(policy):
-        print_result(*evaluate_navigator(options, has_map=not no_map), as_json)
-        return
-    if no_map:
-        raise InputError("no-map: only a navigator takes a map; leave it out")
-    with interrupt_once():
-        plan = plan_evaluation(options)
-        from oa_rl_core.training.job import EvaluationJob
-
-        result = _play(
-            plan, lambda: EvaluationJob(plan.config, load_policy(policy), show_progress())
-        )
-    print_result(result, describe_score(result), as_json)
-
-
-def show(
-    policy: Policy,
-    episodes: Episodes = "5",
-    seed: Seed = None,
-    world: World = None,
-    out: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Default: beside the policy.")
-    ] = None,
-) -> None:
-    from oa_rl_core.reports.animation import animate
-
-    plan = plan_evaluation({"policy": policy, "episodes": episodes, "seed": seed, "world": world})
-    given = user_path(policy)  # A shipped policy's animation goes in the working folder.
-    beside = given / "animation.gif" if given.is_dir() else given.with_suffix(".gif")
-    target = user_path(out) if out else beside
-    if target.suffix.lower() != ".gif":
-        raise InputError(f"out: give a file that ends in .gif; got {out!r}")
-    write_atomically(target, animate(plan.config, load_policy(policy)))
-    print(f"Animation: {target}")

@@ -94,9 +94,11 @@ def score(outcomes: np.ndarray) -> dict[str, Any]:
     return result
 
 
+def describe_share(result: dict[str, Any], ending: Outcome) -> str:
+    low, high = result[f"{ending.label}_ci95"]
+    return f"{result[f'{ending.label}_pct']:5.1f}  ({low:.1f} to {high:.1f})"
+
+
 def describe_score(result: dict[str, Any]) -> list[str]:
-    lines = [f"{result['episodes']:,} episodes, with 95% intervals"]
-    for ending in ENDINGS:
-        key, (low, high) = f"{ending.label}_pct", result[f"{ending.label}_ci95"]
-        lines.append(f"{key:<14}{result[key]:5.1f}  ({low:.1f} to {high:.1f})")
-    return lines
+    shares = [f"{one.label + '_pct':<14}{describe_share(result, one)}" for one in ENDINGS]
+    return [f"{result['episodes']:,} episodes, with 95% intervals", *shares]
