@@ -9,6 +9,7 @@ HAS_GAZEBO := $(and $(HAS_BINARIES),$(CONDA))
 # Message packages that the wheels lack are built for the tests, given g++ and Python's headers.
 HAS_MESSAGES := $(and $(ROS_WHEELS),$(shell command -v g++),$(wildcard $(shell \
 	$(or $(wildcard .venv/bin/python),$(PYTHON)) -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h))
+HAS_BROWSER := $(and $(shell command -v chromium),$(shell command -v chromedriver))
 
 PIP := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 IN_GAZEBO := "$(CONDA)" run $(if $(filter %/conda,$(CONDA)),--no-capture-output) --prefix ./.gazebo
@@ -19,7 +20,7 @@ WITH_MESSAGES := $(if $(HAS_MESSAGES),PYTHONPATH="$(CURDIR)/.messages$${PYTHONPA
 	LD_LIBRARY_PATH="$(CURDIR)/.messages/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}")
 # --require turns a skip into a failure: what has been installed must be tested.
 PYTEST := -m pytest $(if $(HAS_BINARIES),--require=ros) $(if $(HAS_MESSAGES),--require=messages)
-TEST := $(WITH_MESSAGES) .venv/bin/python $(PYTEST) --require=colcon
+TEST := $(WITH_MESSAGES) .venv/bin/python $(PYTEST) --require=colcon $(if $(HAS_BROWSER),--require=browser)
 TEST_IN_GAZEBO := $(WITH_MESSAGES) $(IN_GAZEBO) python $(PYTEST) --require=gazebo
 # In the files' order, the slow tests come first and the workers end together.
 SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope --no-loadscope-reorder

@@ -49,6 +49,10 @@ NEEDS = {
         "launch_ros and the ros2 command: source an installed ROS 2",
     ),
     "colcon": (importlib.util.find_spec("colcon_ros"), "colcon: run `make test`"),
+    "browser": (
+        shutil.which("chromium") and shutil.which("chromedriver"),
+        "chromium and chromedriver on the PATH: `apt-get install chromium chromium-driver`",
+    ),
     "messages": (
         has_messages(),
         "the packages of tests/messages: install g++ and Python's headers, and `make test`",
@@ -65,6 +69,14 @@ def pytest_runtest_setup(item):
         if item.get_closest_marker(marker) and not is_present:
             required = marker in item.config.getoption("--require", [])
             (pytest.fail if required else pytest.skip)(f"needs {advice}")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    from browser_support import chromium
+
+    with chromium(tmp_path_factory.mktemp("profile")) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

@@ -48,6 +48,13 @@ def test_the_page_shows_every_rule(made):
     assert "&lt;i&gt;source" in page
 
 
+@pytest.mark.browser
+def test_the_page_loads_cleanly_in_a_browser(made, browser):
+    browser.open(Path(made["page"]))
+    assert len(browser.find_all(".rules svg")) == made["prototypes"]
+    assert browser.complaints() == []
+
+
 def test_wrong_input_gets_one_line_and_writes_nothing(made, trained, tmp_path, capsys):
     rules, out = load_policy(made["policy"]), ["--out", tmp_path / "new.safetensors"]
     damaged, other = tmp_path / "damaged", tmp_path / "other"
