@@ -73,3 +73,18 @@ def write_barn_clone(tmp_path):
     (folder.parent / "world_0.world").write_text(f"<sdf><world name='w'>{posts}</world></sdf>")
     np.save(folder / "path_0.npy", [[15.5, 0], [15.5, 29]])
     return tmp_path / "clone"
+
+
+# In about half of the episodes a cylinder that fills the corridor sweeps it, and nothing escapes.
+SWEPT_CORRIDOR = {
+    "obstacles": [box(0, 0.7, 12, 0.1), box(0, -0.7, 12, 0.1)],
+    "starts": [[-1.5, 0]],
+    "goal": {"at": [1.5, 0], "within": 0.5},
+    "moving": {
+        "kind": "blind",
+        "count": [0, 1],
+        "radius": 0.6,
+        "speed": 2.5,
+        "waypoints": [[-4, 0], [4, 0]],
+    },
+}

@@ -1,48 +1,12 @@
-"""Score a navigator: in a world of the user's, or by the BARN benchmark's protocol."""
+"""Score navigators by the BARN benchmark's protocol."""
 
-import functools
-import itertools
-from collections.abc import Iterable, Iterator
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from oa_rl import scoring
-from oa_rl.cli.common import Json, Printed, Robot, Seed, Sim, print_result
-from oa_rl.navigator_plans import navigator_and_config
-from oa_rl.plans import Options, take_view
-from oa_rl.simulators import check_simulator, open_simulator
-from oa_rl_core.navigation.evaluation import Drive, drives, score_drives
-from oa_rl_core.runs.measures import describe_score
-from oa_rl_core.runs.progress import show_progress, to_stderr
-from oa_rl_core.signals import interrupt_once
-from oa_rl_core.worlds.checks import check_world
-
-
-def _with_progress(played: Iterable[Drive], total: int) -> Iterator[Drive]:
-    progress, outcomes = show_progress(), []
-    try:
-        with interrupt_once():
-            for one in played:
-                outcomes.append(one.outcome)
-                progress.update(np.array(outcomes), total)
-                yield one
-    finally:
-        progress.close()
-
-
-def evaluate_navigator(options: Options, has_map: bool) -> Printed:
-    flags = dict(options)
-    view = take_view(flags)
-    navigator, config = navigator_and_config(flags.pop("policy"), **flags)
-    check_simulator(config, view)
-    for remark in check_world(config, flags.get("world")):
-        to_stderr(remark)
-    played = drives(config, navigator, has_map, functools.partial(open_simulator, view=view))
-    result = score_drives(list(_with_progress(played, config.episodes)))
-    figures = [f"{key:<13} {result[key]}" for key in itertools.dropwhile("spl".__ne__, result)]
-    return result, [*describe_score(result), *figures]
+from oa_rl.cli.common import Json, Robot, Seed, Sim, print_result
+from oa_rl.cli.progress import with_progress
 
 
 def barn(
@@ -63,7 +27,7 @@ def barn(
         scoring.barn_entrant(name, robot, sim=sim, seed=seed)
     every = None if test_set is None else scoring.TEST_SET_STRIDE if test_set else 1
     results = {
-        name: scoring.barn(name, data, robot, every, _with_progress, sim=sim, seed=seed)
+        name: scoring.barn(name, data, robot, every, with_progress, sim=sim, seed=seed)
         for name in controllers
     }
     worlds = results[controllers[0]]["episodes"]
