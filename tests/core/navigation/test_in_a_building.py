@@ -152,3 +152,11 @@ def test_a_vast_unknown_margin_costs_nothing():
     robot.drive(15)
     assert robot.navigator.has_arrived
     assert robot.navigator.planner.grid.gaps.size < 10_000
+
+
+def test_a_controller_that_stops_at_the_edge_of_the_tolerance_is_taken_well_inside_it():
+    robot = Robot(Navigator(lambda observation: (0, 0), "pioneer3dx"), WALLS, START)
+    robot.navigator.set_goal(-1.83, -0.83)
+    robot.drive(5)
+    assert robot.navigator.has_arrived
+    assert math.dist(robot.readings.pose[:2], (-1.83, -0.83)) < 0.15

@@ -193,7 +193,10 @@ class Navigator:
     def _wanted(self, odometry: Odometry) -> tuple[Velocity, float]:
         if self._approach.turn_rate is not None:
             return (0.0, self._approach.turn_rate), 0.0
-        wanted = self._controller.velocity(self.state, self._routes, odometry)
+        if self._approach.is_creeping:
+            wanted = self._approach.creep(odometry.pose, self.state.route[0])
+        else:
+            wanted = self._controller.velocity(self.state, self._routes, odometry)
         return on_board.aim(self.pilot, self.state, odometry.pose, wanted)
 
     def _take_in(self, scan: Scan, odometry: Odometry, scanned: tuple[Pose, float]) -> str:
