@@ -47,6 +47,10 @@ def main() -> None:
         worlds |= {name: Path(folder, name) for name in PUBLIC_WORLDS}
     else:
         print("Willow and BARN left out: set OA_RL_DATA to their folder")
+    robots = (
+        functools.partial(step_cost, load_config(robot=name)) for name in ("pioneer3dx", "thesis")
+    )
+    compare("A step of pioneer3dx, and of the thesis's robot", *robots, "us")
     for robot in ("thesis", "pioneer3dx"):
         thesis = functools.partial(step_cost, load_config(robot=robot))
         for name, world in worlds.items():

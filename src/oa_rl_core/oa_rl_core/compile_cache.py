@@ -5,6 +5,7 @@ damaged entry. Here an entry is named by all that is compiled into it, and carri
 """
 
 import enum
+import functools
 import hashlib
 import pickle
 import sys
@@ -28,6 +29,13 @@ _FOLDERS = (
 )
 _TOOLS = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_announcements: set[str] = set()
+
+
+@functools.cache
+def announce_compiling() -> None:
+    """Say so, once, if anything has to be compiled from now on. Call it after the checks."""
+    _announcements.add("Compiling for this computer, which takes up to a minute and happens once")
 
 
 class CompileCache(NullCache):
@@ -43,6 +51,8 @@ class CompileCache(NullCache):
                 checksum, entry = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
                 if checksum == hashlib.sha256(entry).digest():
                     return CompileResult._rebuild(context, *pickle.loads(entry))
+        while _announcements:
+            print(_announcements.pop(), file=sys.stderr, flush=True)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -16,6 +16,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
+from oa_rl_core.compile_cache import announce_compiling
 from oa_rl_core.config.driver import Driver, load_driver
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import OaRlError, RunError
@@ -147,6 +148,7 @@ def run_node(build: Callable[[], BaseNode]) -> None:
     stop_requests: list[int] = []
     for number in STOP_SIGNALS:
         signal.signal(number, lambda number, _: stop_requests.append(number))
+    announce_compiling()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     executor = SingleThreadedExecutor()
     try:

@@ -50,7 +50,7 @@ def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
     from oa_rl_core.training.job import play
 
     if plan.config.navigates:
-        to_stderr("Preparing the worlds. The first run also compiles, for about half a minute")
+        to_stderr("Preparing the worlds")
     with simulator_unless_compiled(plan.config, plan.view) as simulator:
         play(job := build_job(), simulator)
     return job.result()

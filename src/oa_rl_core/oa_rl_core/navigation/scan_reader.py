@@ -5,7 +5,9 @@ import math
 
 import numpy as np
 
+from oa_rl_core.arrays import Singles
 from oa_rl_core.geometry import Pose
+from oa_rl_core.jit import compiled
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.perception.surroundings import LaserView, beam_directions
 
@@ -48,23 +50,29 @@ class ScanReader:
         has_angles = math.isfinite(scan.angle_min + scan.angle_increment) and scan.angle_increment
         if not (has_angles and 0 <= scan.range_min < scan.range_max):
             return scan, "the scan's angles or range limits are not valid"
-        if not (scan.is_valid & scan.is_ahead).any():
+        if (gap := scan.widest_gap()) >= math.pi:
             return scan, "the laser is blind: the scan has no valid beam ahead"
-        if _is_in_smaller_units(scan):
+        if _is_in_smaller_units(scan.ranges, scan.range_max):
             return scan, "every return lies past range_max; give the ranges in metres"
         if self._invalid_is_open:
-            scan = _with_open_space_ahead(scan)
+            gap = (scan := _with_open_space_ahead(scan)).widest_gap()
         allowed = max(_WIDEST_BLIND_ANGLE, (_MOST_BLIND_BEAMS + 1.5) * abs(scan.angle_increment))
-        if scan.widest_gap() <= allowed:
+        if gap <= allowed:
             return scan, ""
         advice = "" if self._invalid_is_open else "; if 0 or NaN is open space, set invalid_is_open"
         return scan, _BLIND + advice
 
 
-def _is_in_smaller_units(scan: Scan) -> bool:
+@compiled
+def _is_in_smaller_units(ranges: Singles, range_max: float) -> bool:
     """A driver's code for no echo may also lie past its range, but is always the same."""
-    finite = scan.ranges[np.isfinite(scan.ranges) & (scan.ranges > 0)]
-    return bool(len(finite) and finite.min() > scan.range_max and np.ptp(finite) > scan.range_max)
+    least, most = math.inf, 0.0
+    for reading in ranges:
+        if 0 < reading <= range_max:
+            return False
+        if 0 < reading < math.inf:
+            least, most = min(least, reading), max(most, reading)
+    return most - least > range_max
 
 
 def _with_open_space_ahead(scan: Scan) -> Scan:

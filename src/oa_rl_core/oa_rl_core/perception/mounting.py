@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oa_rl_core.arrays import Doubles, Singles
+from oa_rl_core.arrays import Doubles, Integers, Singles
 from oa_rl_core.config.driver import LaserMounting
 from oa_rl_core.config.robot import Robot
 from oa_rl_core.config.settings import Point
@@ -25,6 +25,24 @@ def _bearings(beams: int, angle_min: float, angle_increment: float) -> Doubles:
     return np.asarray(
         (angle_min + angle_increment * np.arange(beams) + math.pi) % math.tau - math.pi
     )
+
+
+@functools.lru_cache(maxsize=16)
+def _beams_ahead(beams: int, angle_min: float, angle_increment: float) -> tuple[Integers, Doubles]:
+    """Those in the half-plane ahead, from right to left, and their bearings."""
+    bearings = _bearings(beams, angle_min, angle_increment)
+    order = np.argsort(bearings)
+    order = order[np.abs(bearings[order]) <= math.pi / 2]
+    return order, bearings[order]
+
+
+@compiled
+def _widest_gap(ranges: Singles, beams: Integers, bearings: Doubles, range_min: float) -> float:
+    last, widest = -math.pi / 2, 0.0
+    for index, beam in enumerate(beams):
+        if is_valid_reading(ranges[beam], np.float32(range_min)):
+            last, widest = bearings[index], max(widest, bearings[index] - last)
+    return max(widest, math.pi / 2 - last)
 
 
 class Scan(NamedTuple):
@@ -56,9 +74,8 @@ class Scan(NamedTuple):
 
     def widest_gap(self) -> float:
         """The widest angle in the half-plane ahead that holds no valid beam."""
-        seen = self.bearings[self.is_valid & self.is_ahead]
-        ends = np.sort(np.concatenate([seen, (-math.pi / 2, math.pi / 2)]))
-        return float((ends[1:] - ends[:-1]).max())
+        beams = len(self.ranges), self.angle_min, self.angle_increment
+        return _widest_gap(self.ranges, *_beams_ahead(*beams), float(self.range_min))
 
     def has_infinity_ahead(self) -> bool:
         """Whether this laser marks open space as REP 117 asks."""

@@ -10,6 +10,7 @@ import numpy as np
 import rich.console
 import rich.progress
 
+from oa_rl_core.compile_cache import announce_compiling
 from oa_rl_core.task.rules import percent
 
 _RECENT_EPISODES = 100
@@ -97,4 +98,5 @@ def to_stderr(line: str) -> None:
 
 
 def show_progress(say: Callable[[str], object] = to_stderr) -> Progress:
+    announce_compiling()
     return ProgressBar() if sys.stderr.isatty() else ProgressLines(say)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Pixels, Singles
 from oa_rl_core.batches import named_arrays, repeated
+from oa_rl_core.compile_cache import announce_compiling
 from oa_rl_core.config.navigation import LAYOUT, PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError
@@ -50,6 +51,7 @@ class RobotBatch:
     """Robot i of n plays episodes i, i + n, i + 2n and so on, whatever the number of cores."""
 
     def __init__(self, task: TaskConfig, count: int) -> None:
+        announce_compiling()
         self._simulation = build_simulation(task)
         self.robots = repeated(build_robot(task, self._simulation), count)
         self.observations = np.zeros((count, LAYOUT.size), np.float32)
