@@ -84,9 +84,8 @@ def growth() -> None:
         )
     for name, unit, index in (("Time", "s", 0), ("Memory", "MB", 1)):
         figures = f"{large[index]:.1f} against {small[index]:.1f} {unit}"
-        print(
-            f"{name} beyond start-up, 10 million cells and 1 million: {figures}: {large[index] / small[index]:.1f}x"
-        )
+        ratio = large[index] / small[index]
+        print(f"{name} beyond start-up, 10 and 1 million cells: {figures}: {ratio:.1f}x")
 
 
 def start_up() -> None:

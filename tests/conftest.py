@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from oa_rl_core import compile_cache
 from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError
 from oa_rl_gazebo.bindings import find_gazebo
@@ -23,6 +24,10 @@ for variable in (
     "WAYLAND_DISPLAY",
 ):
     os.environ.pop(variable, None)
+
+# Which test compiles first is chance, so none may find that announcement in its output.
+compile_cache.announce_compiling()
+compile_cache._announcements.clear()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -94,3 +94,16 @@ def test_a_folder_that_cannot_be_made_is_passed_over(start, tmp_path):
     (tmp_path / "cache").touch()
     assert start() == (54321, False)
     assert start() == (54321, True)
+
+
+def test_compiling_is_announced_once_and_only_when_it_happens(tmp_path):
+    script = (
+        "from oa_rl_core import geometry; from oa_rl_core.runs.progress import show_progress; "
+        "show_progress(); geometry.rough_bearing(1.0, 2.0); "
+        "show_progress(); geometry.ray_to_circle(1.0, 0.0, 3.0, 0.0, 1.0)"
+    )
+    options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "capture_output": True}
+    cold, warm = (
+        subprocess.run([sys.executable, "-c", script], check=True, **options) for _ in range(2)
+    )
+    assert (cold.stderr.count(b"Compiling for this computer"), warm.stderr) == (1, b"")
