@@ -1,6 +1,8 @@
 """A compiled function is loaded from disk unless it has changed or its entry is damaged."""
 
 import importlib
+import os
+import subprocess
 import sys
 
 import pytest
