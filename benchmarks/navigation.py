@@ -33,8 +33,9 @@ def report(
     world: Any,
     episodes: int,
     maps: Sequence[bool] = (True, False),
+    seed: int = SEED,
 ) -> None:
-    config = load_config(task="navigate", robot=robot, world=world, episodes=episodes, seed=SEED)
+    config = load_config(task="navigate", robot=robot, world=world, episodes=episodes, seed=seed)
     for has_map in maps:
         result = score_drives(list(drives(config, Navigator(controller, robot), has_map)))
         figures = ", ".join(f"{key} {value}" for key, value in result.items() if "ci95" not in key)

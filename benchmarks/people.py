@@ -2,14 +2,15 @@
 
 from benchmarks.navigation import report
 
+SEED = 9100
 EPISODES, BASELINE_EPISODES = 1000, 200
 
 
 def main() -> None:
     for world, robot in (("crowd", "jackal"), ("office", "pioneer3dx"), ("office", "turtlebot4")):
-        report(f"navigate-{robot}", robot, world, world, EPISODES, maps=[True])
+        report(f"navigate-{robot}", robot, world, world, EPISODES, [True], SEED)
         for controller in ("dwa", "mppi") if world == "crowd" else ("dwa",):
-            report(controller, robot, world, world, BASELINE_EPISODES, maps=[True])
+            report(controller, robot, world, world, BASELINE_EPISODES, [True], SEED)
 
 
 if __name__ == "__main__":

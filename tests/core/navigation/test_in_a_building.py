@@ -160,3 +160,16 @@ def test_a_controller_that_stops_at_the_edge_of_the_tolerance_is_taken_well_insi
     robot.drive(5)
     assert robot.navigator.has_arrived
     assert math.dist(robot.readings.pose[:2], (-1.83, -0.83)) < 0.15
+
+
+@pytest.mark.parametrize("aside", [0.0, 0.04, 0.13, 0.17])
+def test_it_never_backs_into_a_leg_that_it_has_seen_and_forgotten(aside):
+    action, leg = [1.0, 0.0], {"shape": "cylinder", "at": [0, 0], "radius": 0.015}
+    robot = Robot(Navigator(lambda observation: action, "pioneer3dx"), [leg], (-1, 0.5, 0))
+    robot.navigator.set_goal(9, 0)
+    for x in np.arange(-1, 1.25, 0.05):  # It is carried past the leg, and then across behind it.
+        robot.move_to([leg], (x, np.interp(x, (0.4, 0.6), (0.5, aside)), 0))
+        robot.command()
+    action[0] = -1.0
+    robot.drive(6)
+    assert robot.readings.pose.x > 0.3

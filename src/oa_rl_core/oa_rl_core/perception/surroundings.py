@@ -150,19 +150,38 @@ def _mark_seen(around: Surroundings, body: Body, view: LaserView, robot: Frame) 
 
 
 @compiled
+def _unsee_around(around: Surroundings, body: Body, x: float, y: float) -> None:
+    """Space beside a return that is forgotten no longer counts as seen. The patch is as wide as
+    the gaps between the points of the outline that are checked, so that it cannot slip between two.
+    """
+    row, column = round(y / body.cell), round(x / body.cell)
+    cells, half = math.ceil(body.reach / 2 / body.cell), _SIDE // 2
+    rows, columns = around.centre[0], around.centre[1]
+    for r in range(max(row - cells, rows - half), min(row + cells + 1, rows + half)):
+        for c in range(
+            max(column - cells, columns - half), min(column + cells + 1, columns + half)
+        ):
+            around.seen[r & (_SIDE - 1), c & (_SIDE - 1)] = False
+
+
+@compiled
 def _keep_hidden_returns(around: Surroundings, body: Body, view: LaserView, laser: Frame) -> int:
     """Keep the near returns that the new scan cannot confirm or rule out."""
     returns, kept = around.returns, 0
     for index in range(around.counts[RETURNS]):
         x, y = to_local(laser, returns[index, 0], returns[index, 1])
+        distance = math.sqrt(x * x + y * y)
         farthest = body.reach + (_REMEMBERED_AHEAD if x > abs(y) else _REMEMBERED_BEYOND_REACH)
-        if x * x + y * y > farthest**2:
+        if distance > max(farthest, 0.8 * _SIDE * body.cell):  # Beyond the grid's corners.
             continue
-        distance, reading = math.sqrt(x * x + y * y), reading_of(view, beam_at(view, x, y))
-        is_in_view = distance > view.range_min and reading > distance - _SAME_SURFACE
-        if not is_in_view and kept < MOST_REMEMBERED:
+        reading = reading_of(view, beam_at(view, x, y))
+        if distance > view.range_min and reading > distance - _SAME_SURFACE:
+            continue
+        if distance <= farthest and kept < MOST_REMEMBERED:
             returns[kept, 0], returns[kept, 1] = returns[index, 0], returns[index, 1]
             kept += 1
+        else:
+            _unsee_around(around, body, returns[index, 0], returns[index, 1])
     return kept
 
 
@@ -194,11 +213,11 @@ def _sees_all_round(view: LaserView) -> bool:
 @compiled
 def take_in_scan(around: Surroundings, body: Body, view: LaserView, robot: Frame) -> None:
     laser = laser_frame(body, robot)
+    count, touching = _keep_hidden_returns(around, body, view, laser), 0
     if _sees_all_round(view):
         around.seen[:] = True
     else:
         _mark_seen(around, body, view, robot)
-    count, touching = _keep_hidden_returns(around, body, view, laser), 0
     last_x, last_y = math.inf, math.inf
     for beam in range(len(view.ranges)):
         reading = reading_of(view, beam)
