@@ -50,8 +50,8 @@ messages: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
 	.venv/bin/python tests/messages/build.py .messages
 	$(if $(HAS_GAZEBO),.gazebo/bin/python tests/messages/build.py .messages)
 
-bench: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
-	for name in learning irsim_peer worlds commands study qlambda navigation people; do \
+bench: .venv/.bench .jaxnav/.ready $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
+	for name in learning irsim_peer worlds commands study qlambda navigation people simulators trainers; do \
 		.venv/bin/python -m benchmarks.$$name || exit; done
 	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
 	$(if $(HAS_BINARIES),$(WITH_MESSAGES) .venv/bin/python -m benchmarks.deployed_navigator)
@@ -71,6 +71,12 @@ descriptions: .venv/.base
 
 .venv/.bench: .venv/.test
 	$(PIP) --editable ".[bench]"
+	touch $@
+
+# jaxmarl needs an older Gymnasium than the project's, so it has an environment of its own.
+.jaxnav/.ready: benchmarks/jaxnav-requirements.txt
+	$(PYTHON) -m venv --clear .jaxnav
+	.jaxnav/bin/python -I -m pip install --quiet --requirement $<
 	touch $@
 
 .venv/.lint: .venv/.base
