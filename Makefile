@@ -25,7 +25,7 @@ TEST_IN_GAZEBO := $(WITH_MESSAGES) $(IN_GAZEBO) python $(PYTEST) --require=gazeb
 # In the files' order, the slow tests come first and the workers end together.
 SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope --no-loadscope-reorder
 
-.PHONY: train test lint gazebo messages bench descriptions
+.PHONY: train test lint gazebo messages bench bench-navigate bench-thesis scores descriptions
 
 train: .venv/.base
 	.venv/bin/oa-rl train --actions 6 --transfer pt_pr
@@ -50,12 +50,21 @@ messages: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready)
 	.venv/bin/python tests/messages/build.py .messages
 	$(if $(HAS_GAZEBO),.gazebo/bin/python tests/messages/build.py .messages)
 
-bench: .venv/.bench .jaxnav/.ready $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
-	for name in learning irsim_peer worlds commands study qlambda navigation people simulators trainers; do \
-		.venv/bin/python -m benchmarks.$$name || exit; done
-	$(if $(HAS_BINARIES),.venv/bin/python -m benchmarks.latency)
-	$(if $(HAS_BINARIES),$(WITH_MESSAGES) .venv/bin/python -m benchmarks.deployed_navigator)
+BENCH := .venv/bin/python -m benchmarks
+
+bench: bench-navigate bench-thesis
+
+bench-navigate: .venv/.bench .jaxnav/.ready $(if $(HAS_MESSAGES),messages)
+	for name in simulators trainers navigator_costs; do $(BENCH).$$name || exit; done
+	$(if $(HAS_BINARIES),$(WITH_MESSAGES) $(BENCH).deployed_navigator)
+
+bench-thesis: .venv/.bench $(if $(HAS_GAZEBO),.gazebo/.ready)
+	for name in learning irsim_peer worlds commands study qlambda; do $(BENCH).$$name || exit; done
+	$(if $(HAS_BINARIES),$(BENCH).latency)
 	$(if $(HAS_GAZEBO),$(IN_GAZEBO) python -m benchmarks.gazebo,@echo "Gazebo left out: see make gazebo")
+
+scores: .venv/.base
+	for name in navigation people; do $(BENCH).$$name || exit; done
 
 descriptions: .venv/.base
 	.venv/bin/python -m oa_rl_gazebo.descriptions

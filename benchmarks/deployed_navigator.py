@@ -1,6 +1,6 @@
 """The processor time and the latency of a deployed navigator, in the Willow map.
 
-The nodes are processes of their own, as on a robot, and are heard over DDS. Every few seconds a new
+The nodes are processes of their own, as on a robot, and are heard over DDS. Every second a new
 goal across the building makes the planner search the whole map.
 """
 
@@ -26,7 +26,7 @@ from oa_rl_nodes.driver_link import command_topic
 from oa_rl_nodes.frames import HAS_TF
 
 MAP = Path(os.environ.get("OA_RL_DATA", ""), "willow-2010-02-18-0.10.yaml")
-SECONDS, SECONDS_FOR_A_GOAL = 120, 2.0
+SECONDS, SECONDS_FOR_A_GOAL = 90, 1.0
 _PLANNING = 0.35  # Seconds after a goal, in which its search runs.
 
 
