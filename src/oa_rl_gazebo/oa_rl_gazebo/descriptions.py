@@ -14,7 +14,7 @@ from oa_rl_gazebo.world_sdf import Timing, sdf_document, world_sdf
 def generated_files(root: Path) -> dict[Path, str]:
     files = {}
     for source in sorted(root.glob("worlds/*.yaml")):
-        if load_world(source).is_sampled:
+        if (world := load_world(source)).is_sampled or world.moving:
             continue
         task = TaskConfig.parse({"world": source})
         sdf = world_sdf(task, Timing.fastest(task), real_time=True, for_gui=True)

@@ -107,7 +107,7 @@ def test_a_written_config_reads_back_equal(tmp_path):
         ("{transfer: r_pt, replay: no}", "contradicts"),
         ("{actions: 2, transfer: pt}", "no smaller task"),
         ("source: run", "would go unused"),
-        ("world: moon", "or one of: flats, generated, random, thesis"),
+        ("world: moon", "or one of: crowd, flats, generated, office, random, thesis"),
         ("format_version: 9", "upgrade"),
         ("rules: {goal_distance: 0.3}", "hits the goal"),
     ],

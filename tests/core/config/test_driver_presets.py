@@ -22,7 +22,7 @@ def test_a_preset_can_extend_a_shipped_one(tmp_path):
     file.write_text("extends: mine.yaml")
     with pytest.raises(InputError, match="circle"):
         load_driver(file)
-    with pytest.raises(InputError, match="one of: pioneer_ros2, rosaria2"):
+    with pytest.raises(InputError, match="one of: jackal, pioneer_ros2, rosaria2, turtlebot3"):
         load_driver("rosaria")
 
 

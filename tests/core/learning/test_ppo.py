@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 from navigation_support import TWO_ROOMS
-from support import assert_same_files, train
+from support import ROOT, assert_same_files, train
 
-from oa_rl_core.config.navigation import LAYOUT
+from oa_rl_core.config.navigation import LAYOUT, RISKS
 from oa_rl_core.config.run import load_config
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import load_policy
@@ -69,7 +69,14 @@ def test_the_navigator_s_action_is_the_network_s_mean():
     means, _ = network(torch.from_numpy(observation))
     controller = PolicyController(build_pilot(policy.task), policy)
     assert controller.action(observation) == pytest.approx(means.tolist(), abs=1e-4)
-    assert not policy.tensors["first.weight"][:, LAYOUT["sector_changes"]].any()
+
+
+def test_a_policy_that_has_met_nothing_that_moves_gives_the_risks_no_weight():
+    for policy in (
+        load_policy(ROOT / "tests/data/format1/ppo"),
+        build_agent(config_for()).policy(),
+    ):
+        assert not policy.tensors["first.weight"][:, RISKS].any()
 
 
 @pytest.mark.parametrize(
