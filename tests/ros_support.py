@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import gc
 import threading
 import time
 
@@ -53,6 +54,7 @@ class Probe:
 
 @contextlib.contextmanager
 def probing(namespace):
+    gc.freeze()  # A collection of all that pytest holds would delay the probe, and so its times.
     rclpy.init(context=(context := rclpy.Context()))
     node = rclpy.create_node("probe", namespace=namespace, context=context)
     executor, done = SingleThreadedExecutor(context=context), threading.Event()
@@ -66,6 +68,7 @@ def probing(namespace):
     try:
         yield Probe(node)
     finally:
+        gc.unfreeze()
         done.set()
         spinner.join()
         executor.shutdown()

@@ -25,6 +25,7 @@ from oa_rl_nodes.gate_inputs import NavigationInputs, StopInputs
 from oa_rl_nodes.topics import Topic
 
 _TWISTS = {"geometry_msgs/msg/Twist": False, "geometry_msgs/msg/TwistStamped": True}
+_SCAN_TYPE, _ODOMETRY_TYPE = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry"
 _KEPT_SCANS = 20
 
 
@@ -72,10 +73,13 @@ class Doctor(BaseNode):
         self._blockers: list[str] = []
         warm_up_gate(task)
 
+    def has_found_sensors(self) -> bool:
+        return all(map(self._published, (_SCAN_TYPE, _ODOMETRY_TYPE)))
+
     def begin(self) -> None:
         given = self._driver
-        scan = self._find(given.laser.topic, "sensor_msgs/msg/LaserScan")
-        odometry = self._find(given.odometry, "nav_msgs/msg/Odometry")
+        scan = self._find(given.laser.topic, _SCAN_TYPE)
+        odometry = self._find(given.odometry, _ODOMETRY_TYPE)
         image = self._find(given.camera.topic, "sensor_msgs/msg/Image", is_needed=False)
         self._changes = {
             "command": self._find_command(),

@@ -17,7 +17,7 @@ from oa_rl_core.config.files import DATA, find_description
 from oa_rl_core.config.settings import Settings
 from oa_rl_core.config.task import TaskConfig
 
-_SECONDS_TO_DISCOVER = 2.0
+_SECONDS_TO_DISCOVER = 10  # At most. A node that is missed at first announces itself again later.
 
 
 class _Listening(Settings):
@@ -45,7 +45,11 @@ def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> 
 
     try:
         executor.add_node(node := Doctor(task, driver))
-        spin_for(_SECONDS_TO_DISCOVER)
+        for _ in range(_SECONDS_TO_DISCOVER):
+            has_found_sensors = node.has_found_sensors()
+            spin_for(1.0)  # For the others too.
+            if has_found_sensors:
+                break
         node.begin()
         spin_for(how.seconds)
         return node.findings(extends)
