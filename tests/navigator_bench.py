@@ -84,7 +84,10 @@ class NavigatorBench(Bench):
             began = time.time()
             if (answer := self.send_goal(x, y, heading)) and answer.state == "running":
                 wait_until(lambda: len(self.moves(began)) > 3 or time.time() > began + 3)
-            return self.goal.state == "running" and len(self.moves(began)) > 3
+            # The probe may find a restarted watchdog later than the gate does.
+            beats = self.inputs["watchdog"]
+            is_watched = "watchdog" not in self.processes or (beats and beats[-1][0] > began)
+            return self.goal.state == "running" and len(self.moves(began)) > 3 and is_watched
 
         wait_until(is_driving, 60)
 

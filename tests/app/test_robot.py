@@ -110,9 +110,11 @@ class TestFaults:
         bench.drive()
         button.publish(Bool(data=True))
         pressed = time.time()
-        assert bench.halted_at() - pressed < 0.1
-        assert bench.refusal() == bench.cause() == "emergency stop"
-        button.publish(Bool(data=False))
+        try:
+            assert bench.halted_at() - pressed < 0.1
+            assert bench.refusal() == bench.cause() == "emergency stop"
+        finally:
+            button.publish(Bool(data=False))
         time.sleep(0.7)
         assert not bench.moves(pressed + 0.1)
         assert bench.episodes[-1][1].status[0].message == "stopped"
