@@ -55,6 +55,8 @@ KEPT = QoSProfile(
 )
 RELIABLE = QoSProfile(depth=10, reliability=ReliabilityPolicy.RELIABLE)
 NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+# Seconds within which other nodes find a new one, even if they miss its first announcements.
+DISCOVERY_TIME = 4.0
 _SIGNAL_LATENCY = 0.1  # Seconds. Python cannot handle a signal while rclpy waits.
 
 

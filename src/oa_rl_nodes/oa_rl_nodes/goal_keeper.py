@@ -10,12 +10,11 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose
 from oa_rl_core.navigation import Navigator
 from oa_rl_nodes import messages, statuses, topics
-from oa_rl_nodes.base_node import BaseNode
+from oa_rl_nodes.base_node import DISCOVERY_TIME, BaseNode
 from oa_rl_nodes.goal_sources import GoalRequest, listen_for_goals
 from oa_rl_nodes.map_link import MapLink
 from oa_rl_nodes.statuses import ARRIVED, CANCELLED, FAILED, FAULT, RUNNING, GateStatus, GoalStatus
 
-_SETTLING = 2.0  # Seconds. A sender that was waiting for this node delivers its goal in that time.
 _GATE_DEADLINE = 1.0
 _PROGRESS = 0.3  # Metres.
 _CIRCLING = 10  # Time-outs for which the robot may drive only where it has been already.
@@ -46,7 +45,8 @@ class GoalKeeper:
 
     @property
     def has_settled(self) -> bool:
-        return time.monotonic() - self._launched_at > _SETTLING
+        """Whether a sender that was waiting for this node has had time to deliver its goal."""
+        return time.monotonic() - self._launched_at > DISCOVERY_TIME
 
     def follow(self, pose: Pose, now: float) -> None:
         """Call it after each of the navigator's commands."""

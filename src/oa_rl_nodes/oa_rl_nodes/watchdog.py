@@ -4,7 +4,6 @@ Gives a driver the command time-out that it lacks. Run it on the robot's own com
 one it cannot stop the robot when that computer or the network fails.
 """
 
-import math
 import time
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -14,7 +13,7 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import STILL
 from oa_rl_core.safety.freshness import WATCHDOG
 from oa_rl_nodes import topics
-from oa_rl_nodes.base_node import BaseNode, run_node
+from oa_rl_nodes.base_node import DISCOVERY_TIME, BaseNode, run_node
 from oa_rl_nodes.driver_link import GATE, CommandSender, command_topic, read_command
 from oa_rl_nodes.statuses import report
 
@@ -30,7 +29,8 @@ class Watchdog(BaseNode):
             raise InputError("watchdog: set the parameter driver")
         self._commands, self._topic = CommandSender(self, driver), command_topic(driver)
         self._send_status = self.sender(topics.WATCHDOG_STATUS)
-        self._moved_at, self._stops_left, self._beat_at = time.monotonic(), _STOPS_SENT, -math.inf
+        self._moved_at, self._stops_left = time.monotonic(), _STOPS_SENT
+        self._beat_at = self._moved_at + DISCOVERY_TIME  # Until then the driver may not hear it.
         self.listen(self._topic, self._note_command)
         self.create_timer(_TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
