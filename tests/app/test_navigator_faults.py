@@ -149,9 +149,11 @@ def test_an_emergency_stop_and_a_cliff_latch(bench, cause):
     bench.drive()
     sender.publish(fault)
     sent_at = time.time()
-    assert bench.halted_at() - sent_at < 0.1
-    assert cause in bench.refusal()
-    sender.publish(clear)
+    try:
+        assert bench.halted_at() - sent_at < 0.1
+        assert cause in bench.refusal()
+    finally:
+        sender.publish(clear)
     assert_latched(bench, cause)
     bench.probe.node.destroy_publisher(sender)
 

@@ -20,7 +20,7 @@ from oa_rl_nodes.driver_link import command_topic, read_command, reporters
 from oa_rl_nodes.gate_inputs import NavigationInputs
 from oa_rl_nodes.gate_node import GateNode
 
-_TICK = 0.055  # Seconds. The rule is applied again at each.
+_TICK = 0.028  # Seconds. The rule is applied again at every second one.
 _ECHO = 0.3  # Seconds after one of its own zeros, in which a zero may be that, or the watchdog's.
 _OLDEST_GOAL = 0.5  # Seconds. An older request has waited in a queue, and is not obeyed.
 
