@@ -12,19 +12,19 @@ import typer
 
 # Each command's function, and what it is for.
 _COMMANDS = {
-    "train": ("runs.train", "Train a policy, and write it with a report to a run's folder."),
-    "resume": ("runs.resume", "Go on with a run that was stopped, from its last checkpoint."),
-    "eval": ("evaluation.evaluate", "Score controllers on the same episodes, without learning."),
-    "barn": ("navigation.barn", "Score navigators on the BARN benchmark."),
-    "show": ("show.show", "Make an animated GIF of a controller's episodes, or of its failures."),
+    "train": ("runs.train", "Train a policy, and save it with a report."),
+    "resume": ("runs.resume", "Continue a stopped run from its last checkpoint."),
+    "eval": ("evaluation.evaluate", "Score policies or planners on the same episodes."),
+    "barn": ("navigation.barn", "Score policies or planners on the BARN benchmark."),
+    "show": ("show.show", "Make an animated GIF of a policy's or planner's episodes."),
     "export": ("export.export", "Write a policy's network as one ONNX file."),
-    "world": ("worlds.world", "Check a world, and plot it with its first starts and goals."),
-    "study": ("studies.study", "Run experiments over paired scenarios, and write a report."),
-    "compare": ("compare.compare", "Apply a study's statistics to finished runs, paired by seed."),
-    "abstract": ("abstraction.abstract", "Turn trained policies into a few rules, on one page."),
-    "rehearse": ("robot.rehearse", "Run the robot's nodes in real time against a simulator."),
-    "doctor": ("doctor.doctor", "Listen to a live robot, and say what would block a start."),
-    "colour": ("robot.colour", "Pick the goal's colour range, for a driver preset."),
+    "world": ("worlds.world", "Check a world, and plot it with some starts and goals."),
+    "study": ("studies.study", "Train several experiments on the same seeds, and compare them."),
+    "compare": ("compare.compare", "Compare finished runs statistically, paired by seed."),
+    "abstract": ("abstraction.abstract", "Turn thesis policies into a few readable rules."),
+    "rehearse": ("robot.rehearse", "Try a deployment in real time on a simulated robot."),
+    "doctor": ("doctor.doctor", "Check a live robot's topics, without moving it."),
+    "colour": ("robot.colour", "Find the goal's colour range in a photo, for a driver preset."),
 }
 
 
@@ -53,7 +53,7 @@ def _plan_launch(file: Path) -> None:
 
 def _build_app(asked_for: str) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(help="A Pioneer 3-DX learns to reach a goal past obstacles.")(_options)
+    app.callback(help="Teach a wheeled robot to reach a goal past obstacles.")(_options)
     app.command("plan-launch", hidden=True)(_plan_launch)
     for name, (where, purpose) in _COMMANDS.items():
         module, function = f"{__name__}.{where}".rsplit(".", 1)

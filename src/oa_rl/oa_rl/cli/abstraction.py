@@ -53,14 +53,21 @@ def _new_files(first_run: str, out: str | None) -> tuple[Path, Path]:
 def abstract(
     runs: Annotated[
         list[str],
-        typer.Argument(metavar="POLICY_OR_RUN...", help="Of several, what most agree on is kept."),
+        typer.Argument(
+            metavar="POLICY_OR_RUN",
+            help="Policy files or runs' folders. With several, the rules follow the majority.",
+        ),
     ],
     out: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Default: rules.safetensors, beside the first policy."),
+        typer.Option(
+            metavar="FILE",
+            help="The file for the rules. A page that shows them is written beside it. "
+            "Default: rules.safetensors, beside the first policy.",
+        ),
     ] = None,
     prototypes: Annotated[
-        str | None, typer.Option(metavar="N", help="The most rules. Default: 24.")
+        str | None, typer.Option(metavar="N", help="The largest number of rules. Default: 24.")
     ] = None,
     seed: Seed = None,
     as_json: Json = False,

@@ -27,7 +27,9 @@ Speed = Annotated[str | None, option("speed", "FACTOR")]
 Policy = Annotated[str, typer.Argument(help=HELP["policy"], metavar="POLICY_OR_RUN")]
 Episodes = Annotated[str, typer.Option(help=HELP["episodes"], metavar="N")]
 Gui = Annotated[bool, typer.Option("--gui", help=HELP["gui"])]
-NoMap = Annotated[bool, typer.Option("--no-map", help="Give a navigator no map.")]
+NoMap = Annotated[
+    bool, typer.Option("--no-map", help="In the navigate task, drive without a map of the world.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 
 

@@ -33,10 +33,22 @@ def _describe_comparison(row: dict[str, Any]) -> str:
 
 def compare(
     runs: Annotated[
-        list[str], typer.Argument(help="Runs, or folders of runs; the baseline first.")
+        list[str],
+        typer.Argument(
+            metavar="RUN",
+            help="Runs, or folders of runs. The first is the baseline for the others.",
+        ),
     ],
-    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Also write a report.")] = None,
-    threshold: Annotated[str, typer.Option(metavar="PCT", help="The success to reach.")] = "70",
+    out: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Also write a report to this new or empty folder."),
+    ] = None,
+    threshold: Annotated[
+        str,
+        typer.Option(
+            metavar="PCT", help="Report how many episodes it takes to reach this success rate."
+        ),
+    ] = "70",
     as_json: Json = False,
 ) -> None:
     threshold_pct = _Options.parse({"threshold": threshold}).threshold

@@ -99,7 +99,7 @@ def doctor(
     robot: Robot = None,
     namespace: Annotated[str | None, option("namespace", "NAME")] = None,
     seconds: Annotated[
-        str | None, typer.Option(metavar="N", help="How long to listen. Default: 3.")
+        str | None, typer.Option(metavar="N", help="How many seconds to listen for. Default: 3.")
     ] = None,
     use_sim_time: Annotated[bool, option("use_sim_time", "")] = False,
     as_json: Json = False,

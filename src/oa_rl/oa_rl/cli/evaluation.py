@@ -91,7 +91,7 @@ def _print_scores(scores: Scores, as_json: bool) -> None:
 
 
 def evaluate(
-    controllers: Annotated[list[str], typer.Argument(metavar="CONTROLLER...", help=HELP["policy"])],
+    controllers: Annotated[list[str], typer.Argument(metavar="CONTROLLER", help=HELP["policy"])],
     episodes: Episodes = "1000",
     seed: Seed = None,
     sim: Sim = None,
@@ -102,7 +102,10 @@ def evaluate(
     no_map: NoMap = False,
     out: Annotated[
         str | None,
-        typer.Option(metavar="FOLDER", help="Write episodes.csv, and report.html with a player."),
+        typer.Option(
+            metavar="FOLDER",
+            help="Also write episodes.csv, and a report.html that replays episodes.",
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -11,15 +11,28 @@ from oa_rl.cli.progress import with_progress
 
 def barn(
     controllers: Annotated[
-        list[str], typer.Argument(metavar="CONTROLLER...", help="A navigate policy, dwa or mppi.")
+        list[str],
+        typer.Argument(
+            metavar="CONTROLLER",
+            help="Policies for the navigate task, or the planners dwa and mppi.",
+        ),
     ],
-    data: Annotated[str, typer.Option(metavar="FOLDER", help="A clone of the-barn-challenge.")],
+    data: Annotated[
+        str,
+        typer.Option(
+            metavar="FOLDER", help="Your clone of the repository Daffan/the-barn-challenge."
+        ),
+    ],
     sim: Sim = None,
     robot: Robot = None,
     seed: Seed = None,
     test_set: Annotated[
         bool | None,
-        typer.Option("--test-set/--all", help="Every sixth world. Default: in Gazebo only."),
+        typer.Option(
+            "--test-set/--all",
+            help="Drive in every sixth world, or in all 300. "
+            "Default: every sixth in Gazebo, and otherwise all.",
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -37,7 +37,9 @@ def rehearse(
     driver: Annotated[str, option("driver", "NAME|FILE")],
     episodes: Episodes = "20",
     seed: Seed = None,
-    sim: Annotated[str, typer.Option(metavar="NAME", help="gazebo or embedded.")] = "gazebo",
+    sim: Annotated[
+        str, typer.Option(metavar="NAME", help="The simulator: gazebo or embedded.")
+    ] = "gazebo",
     world: World = None,
     robot: Robot = None,
     max_speed: Annotated[str | None, option("max_speed", "M/S")] = None,
@@ -59,7 +61,12 @@ def rehearse(
 
 
 def colour(
-    photo: Annotated[str, typer.Argument(help="A photo with the goal in its middle.")],
+    photo: Annotated[
+        str,
+        typer.Argument(
+            metavar="PHOTO", help="A JPEG or PNG photo with the goal object in its middle."
+        ),
+    ],
     as_json: Json = False,
 ) -> None:
     with naming(photo):

@@ -37,9 +37,11 @@ from oa_rl_core.runs.progress import show_progress, to_stderr
 from oa_rl_core.signals import interrupt_once
 
 Rviz = Annotated[bool, typer.Option("--rviz", help=HELP["rviz"] + " Implies --ros.")]
-Record = Annotated[bool, typer.Option("--record", help="Write a bag. Implies --ros.")]
+Record = Annotated[bool, typer.Option("--record", help="Record a ROS bag. Implies --ros.")]
 Tensorboard = Annotated[bool, typer.Option("--tensorboard", help=HELP["tensorboard"])]
-Ros = Annotated[bool, typer.Option("--ros", help="Train through the ROS 2 nodes.")]
+Ros = Annotated[
+    bool, typer.Option("--ros", help="Train through the ROS 2 nodes, as the launch file does.")
+]
 
 
 if TYPE_CHECKING:
@@ -66,7 +68,14 @@ def train(
     sim: Sim = None,
     world: World = None,
     robot: Robot = None,
-    episodes: Annotated[str | None, option("episodes", "N")] = None,
+    episodes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N",
+            help="How many episodes (attempts to reach the goal) the thesis task trains for. "
+            "Default: 7000 with six actions, and otherwise 3900.",
+        ),
+    ] = None,
     steps: Annotated[str | None, option("steps", "N")] = None,
     seed: Seed = None,
     out: Annotated[str | None, option("out", "FOLDER")] = None,
@@ -85,7 +94,7 @@ def train(
 
 
 def resume(
-    resume: Annotated[str, typer.Argument(metavar="RUN", help="A run's folder.")],
+    resume: Annotated[str, typer.Argument(metavar="RUN", help="The stopped run's folder.")],
     gui: Gui = False,
     speed: Speed = None,
     rviz: Rviz = False,

@@ -22,22 +22,29 @@ def show(
     episodes: Annotated[
         str | None,
         typer.Option(
-            metavar="N", help=f"How many to play. Default: {_SHOWN}; with --failures, {_SEARCHED}."
+            metavar="N",
+            help=f"How many episodes to play. Default: {_SHOWN}, or {_SEARCHED} with --failures.",
         ),
     ] = None,
     episode: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=MAX_EPISODES, help="Only this one of eval's table."),
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=MAX_EPISODES,
+            help="Show only the episode with this number in eval's episodes.csv.",
+        ),
     ] = None,
     failures: Annotated[
-        bool, typer.Option("--failures", help=f"Only the first {_SHOWN} that fail.")
+        bool, typer.Option("--failures", help=f"Show only the first {_SHOWN} episodes that fail.")
     ] = False,
     seed: Seed = None,
     world: World = None,
     robot: Robot = None,
     no_map: NoMap = False,
     out: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Default: beside the policy.")
+        str | None,
+        typer.Option(metavar="FILE", help="The GIF file to write. Default: beside the policy."),
     ] = None,
 ) -> None:
     if episode and (episodes or failures):

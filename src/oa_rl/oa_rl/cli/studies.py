@@ -32,17 +32,35 @@ class _Options(Settings):
 def study(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME|FILE", help="thesis, abstraction, a sweep or a YAML file."),
+        typer.Argument(
+            metavar="NAME|FILE",
+            help="A shipped study, such as thesis, abstraction or sweep_alpha, or a YAML file.",
+        ),
     ],
     out: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Give it again to go on after a stop.")
+        str | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="The folder to write to. Give it again to continue a stopped study. "
+            "Default: a new one under runs/.",
+        ),
     ] = None,
     scenarios: Annotated[
-        str | None, typer.Option(metavar="N", help="Overrides the file's.")
+        str | None,
+        typer.Option(
+            metavar="N",
+            help="How many seeds each experiment is run with. Default: as the study says.",
+        ),
     ] = None,
-    workers: Annotated[str | None, typer.Option(metavar="N", help="Default: all cores.")] = None,
+    workers: Annotated[
+        str | None,
+        typer.Option(metavar="N", help="How many processes train at once. Default: one per core."),
+    ] = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler.")
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Train on the Dask cluster whose scheduler has this address."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:

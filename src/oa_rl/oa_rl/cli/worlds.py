@@ -24,7 +24,9 @@ def world(
     world: Annotated[str, typer.Argument(help=HELP["world"], metavar="NAME|FILE")],
     out: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="A PNG, SVG or PDF. Default: NAME.world.png."),
+        typer.Option(
+            metavar="FILE", help="The picture to write: PNG, SVG or PDF. Default: NAME.world.png."
+        ),
     ] = None,
     task: Task = None,
     robot: Robot = None,
