@@ -1,12 +1,11 @@
+"""The examples that no tutorial runs in this way. tests/docs/test_tutorials.py runs the rest."""
+
 import json
 import os
-import runpy
 import sys
 import tomllib
 
 import pytest
-import yaml
-from navigation_support import TWO_ROOMS, write_barn_clone
 from support import OA_RL, ROOT, assert_same_files, run
 
 from oa_rl.cli import main
@@ -59,30 +58,3 @@ def test_the_stable_baselines_example_trains_and_scores():
     name, value = done.stdout.split()
     assert name == "goal_pct"
     assert float(value) > 60  # An untrained network scores under 10.
-
-
-@pytest.fixture
-def output_of(tmp_path, monkeypatch, capsys):
-    """Run an example in a small world, and in this process, which has made the slow imports."""
-    (world := tmp_path / "rooms.yaml").write_text(yaml.safe_dump(TWO_ROOMS))
-
-    def run_example(name, *options):
-        arguments = [name, "--world", world, "--episodes", 1, *options]
-        monkeypatch.setattr(sys, "argv", list(map(str, arguments)))
-        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
-        return capsys.readouterr().out
-
-    return run_example
-
-
-def test_the_sac_example_trains_saves_and_scores(output_of, tmp_path):
-    from stable_baselines3.common.save_util import load_from_zip_file
-
-    printed = output_of("navigate_sac.py", "--steps", 160, "--out", tmp_path / "sac.zip")
-    assert printed in ("goal_pct 0.0\n", "goal_pct 100.0\n")
-    assert load_from_zip_file(tmp_path / "sac.zip")[0]["num_timesteps"] == 160
-
-
-def test_the_function_example_arrives_in_a_room_and_in_barn(output_of, tmp_path):
-    results = json.loads(output_of("score_function.py", "--barn", write_barn_clone(tmp_path)))
-    assert results["eval"]["goal_pct"] == results["barn"]["goal_pct"] == 100
