@@ -24,6 +24,7 @@ from oa_rl_nodes import messages, statuses, topics
 from oa_rl_nodes.base_node import RELIABLE
 from oa_rl_nodes.driver_link import command_topic
 from oa_rl_nodes.frames import HAS_TF
+from oa_rl_nodes.middleware import configure_middleware
 
 MAP = Path(os.environ.get("OA_RL_DATA", ""), "willow-2010-02-18-0.10.yaml")
 SECONDS, SECONDS_FOR_A_GOAL = 90, 1.0
@@ -40,6 +41,7 @@ def main() -> None:
     plan = plan_rehearsal(options | {"world": world})
     graph = rehearsal_graph(plan, results=None)
     processes = {node.name: start_node(node, graph.namespace) for node in graph.nodes}
+    configure_middleware()
     rclpy.init()
     node = rclpy.create_node("probe", namespace=graph.namespace)
     heard: dict[str, list] = {}

@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 from support import wait_until
 
 from oa_rl.processes import start_node
+from oa_rl_nodes.middleware import configure_middleware
 
 
 class Probe:
@@ -55,6 +56,7 @@ class Probe:
 @contextlib.contextmanager
 def probing(namespace):
     gc.freeze()  # A collection of all that pytest holds would delay the probe, and so its times.
+    configure_middleware()
     rclpy.init(context=(context := rclpy.Context()))
     node = rclpy.create_node("probe", namespace=namespace, context=context)
     executor, done = SingleThreadedExecutor(context=context), threading.Event()

@@ -49,4 +49,4 @@ if __name__ == "__main__":
     from oa_rl_nodes.base_node import run_node
     from oa_rl_nodes.simulator import SimulatorNode
 
-    run_node(lambda: SimulatorNode(open_simulator))
+    run_node(lambda: SimulatorNode(open_simulator), carries_images=True)

@@ -5,4 +5,4 @@ from oa_rl_nodes.base_node import run_node
 from oa_rl_nodes.stand_in_driver import CameraStandIn
 
 if __name__ == "__main__":
-    run_node(lambda: CameraStandIn(open_simulator))
+    run_node(lambda: CameraStandIn(open_simulator), carries_images=True)

@@ -22,6 +22,7 @@ from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.errors import OaRlError, RunError
 from oa_rl_core.signals import STOP_SIGNALS, is_orphaned
 from oa_rl_nodes.messages import nanoseconds_of
+from oa_rl_nodes.middleware import configure_middleware
 from oa_rl_nodes.topics import Kind, Topic
 
 
@@ -145,12 +146,13 @@ class BaseNode(Node):
         return KEPT if is_kept else otherwise
 
 
-def run_node(build: Callable[[], BaseNode]) -> None:
+def run_node(build: Callable[[], BaseNode], carries_images: bool = False) -> None:
     """Spin a node until it is done or is told to stop. A fault is one line and exit status 1."""
     stop_requests: list[int] = []
     for number in STOP_SIGNALS:
         signal.signal(number, lambda number, _: stop_requests.append(number))
     announce_compiling()
+    configure_middleware(carries_images)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     executor = SingleThreadedExecutor()
     try:

@@ -85,7 +85,7 @@ class GoalDetector(BaseNode):
 
 
 def main() -> None:
-    run_node(GoalDetector)
+    run_node(GoalDetector, carries_images=True)
 
 
 if __name__ == "__main__":

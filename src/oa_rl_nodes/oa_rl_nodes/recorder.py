@@ -85,7 +85,7 @@ class Recorder(BaseNode):
 
 
 def main() -> None:
-    run_node(Recorder)
+    run_node(Recorder, carries_images=True)
 
 
 if __name__ == "__main__":

@@ -32,9 +32,11 @@ def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> 
     from rclpy.signals import SignalHandlerOptions
 
     from oa_rl_nodes.doctor import Doctor
+    from oa_rl_nodes.middleware import configure_middleware
 
     rules = "-r", f"__ns:=/{how.namespace or ''}", "-p", f"use_sim_time:={how.use_sim_time}".lower()
     arguments = ["--ros-args", *rules, "--log-level", "doctor:=error"]
+    configure_middleware(carries_images=True)
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     executor = SingleThreadedExecutor()
 
