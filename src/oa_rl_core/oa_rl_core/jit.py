@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 from oa_rl_core.compile_cache import CompileCache
 
@@ -27,9 +28,27 @@ def compiled_for_threads(function: Function) -> Function:
     return _compile(function, _OPTIONS | {"nogil": True})
 
 
-def _compile(function: Function, options: dict[str, Any]) -> Function:
-    dispatcher = numba.njit(**options)(function)
+class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+    """Compiled callers get a twin that Python cannot call, which is quicker to compile."""
+
+    twin: CPUDispatcher
+
+    @property
+    def _numba_type_(self) -> numba.types.Dispatcher:
+        return self.twin._numba_type_
+
+
+def _cached(kind: type, function: Callable[..., object], options: dict[str, Any]) -> Any:
+    dispatcher = kind(function, targetoptions=options | {"nopython": True})
     dispatcher._cache = CompileCache(function, options)
+    return dispatcher
+
+
+def _compile(function: Function, options: dict[str, Any]) -> Function:
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher = _cached(_Dispatcher, function, options)
+    dispatcher.twin = _cached(CPUDispatcher, function, _OPTIONS | {"no_cpython_wrapper": True})
     return cast(Function, dispatcher)
 
 
