@@ -13,6 +13,7 @@ from oa_rl_core.config.settings import lower_case
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.geometry import Velocity
+from oa_rl_core.jit import entry_point
 from oa_rl_core.learning.mean_action import MeanAction
 from oa_rl_core.learning.policy import PPO, Policy, load_policy
 from oa_rl_core.navigation.dwa import DwaController
@@ -58,14 +59,20 @@ class PolicyController:
         self._pilot, self._observation = pilot, np.zeros(LAYOUT.size, np.float32)
         self.action = MeanAction(policy) if isinstance(policy, Policy) else _checked(policy)
         self._forget = getattr(policy, "reset", None)
+        self._calls: tuple[Callable[..., float], Callable[..., Velocity]] | None = None
 
     def reset(self) -> None:
         if self._forget:
             self._forget()
 
     def velocity(self, state: PilotState, routes: RouteMap, odometry: Odometry) -> Velocity:
-        observe(self._pilot, state, *odometry, self._observation)
-        return action_velocity(self._pilot, state, *self.action(self._observation))
+        observed = self._pilot, state, *odometry, self._observation
+        fill_observation, velocity_of = self._calls = self._calls or (
+            entry_point(observe, *observed),
+            entry_point(action_velocity, self._pilot, state, 0.0, 0.0),
+        )
+        fill_observation(*observed)
+        return velocity_of(self._pilot, state, *self.action(self._observation))
 
 
 def is_classical(controller: object) -> bool:

@@ -1,5 +1,6 @@
 """Mapping, route planning, a controller and the gate's rule for obstacles, in one object."""
 
+import functools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,6 +25,7 @@ from oa_rl_core.navigation.odometry_reader import (
     OdometryReader,
     implausibility,
 )
+from oa_rl_core.navigation.pilot_calls import PilotCalls
 from oa_rl_core.navigation.route_planner import (
     GOAL_MAPPED_OUT,
     TOO_FAR,
@@ -185,10 +187,15 @@ class Navigator:
         self._has_route = False
         self.reason = self._take_in(scan, odometry, scanned or (place, odometry.now))
         if not self.reason:
-            command = on_board.keep_safe(self.pilot, self.state, place, *self._wanted(odometry))
+            command = self._calls.keep_safe(self.pilot, self.state, place, *self._wanted(odometry))
             self.reason = IN_THE_WAY if command == STILL and self.state.slowed[0] else ""
-        on_board.record_command(self.state, command)
+        self._calls.record_command(self.state, command)
         return command
+
+    @functools.cached_property
+    def _calls(self) -> PilotCalls:
+        """They are compiled at the first command, so that bad settings are refused at once."""
+        return PilotCalls(self.pilot, self.state)
 
     def _wanted(self, odometry: Odometry) -> tuple[Velocity, float]:
         if self._approach.turn_rate is not None:
@@ -197,7 +204,10 @@ class Navigator:
             wanted = self._approach.creep(odometry.pose, self.state.route[0])
         else:
             wanted = self._controller.velocity(self.state, self._routes, odometry)
-        return on_board.aim(self.pilot, self.state, odometry.pose, wanted)
+        aimed: tuple[Velocity, float] = self._calls.aim(
+            self.pilot, self.state, odometry.pose, wanted
+        )
+        return aimed
 
     def _take_in(self, scan: Scan, odometry: Odometry, scanned: tuple[Pose, float]) -> str:
         """Update all that is known. Return why the robot must stand still, or nothing."""
@@ -228,14 +238,14 @@ class Navigator:
         keep_out = self._floor_plan.keep_out
         self.state = on_board.with_room_for(self.state, len(view.ranges))
         walled = keep_out.shown_in(view, laser) if keep_out else view
-        on_board.perceive(self.pilot, self.state, walled, pose, time)
+        self._calls.perceive(self.pilot, self.state, walled, pose, time)
         return Sighting(view, laser, moving_discs(self.state.tracker, self._localisation))
 
     def _plan(self, sighting: Sighting | None, in_map: Pose, now: float) -> str:
         if failure := self.planner.update(sighting, in_map, now):
             return failure
         self._routes = self.planner.routes._replace(poses=frame_at(self._localisation))
-        self._has_route = on_board.look_along_route(
+        self._has_route = self._calls.look_along_route(
             self.pilot, self.state, self._routes, self._pose
         )
         return "" if self._has_route else PLANNING
@@ -249,4 +259,4 @@ class Navigator:
         if doubt or self._odometry.is_first:
             on_board.reset_pilot(self.pilot, self.state, odometry.pose)
         self._is_goal_new, self._pose = False, odometry.pose
-        on_board.allow_for_velocity(self.pilot, self.state, odometry.velocity)
+        self._calls.allow_for_velocity(self.pilot, self.state, odometry.velocity)

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Integers, Singles
@@ -15,7 +16,7 @@ MOVES = (
     *((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)),
 )
 AT_GOAL = -1
-_LENGTHS = tuple(math.hypot(*move) for move in MOVES)
+_STEPS, _LENGTHS = np.array(MOVES), np.array([math.hypot(*move) for move in MOVES])
 _SETTLED = -1
 _GOAL_RADIUS = 0.15  # Metres within which a cell may lead straight to the goal.
 _SLACK = 2.5  # How much dearer a path may be than the target's, and still be searched.
@@ -110,7 +111,8 @@ def _corner_of(field: DistanceField, x: float, y: float) -> int:
 @compiled
 def _to_centre(field: DistanceField, index: int, x: float, y: float) -> float:
     row, column = divmod(index, field.columns)
-    return math.hypot(field.x + column * field.cell - x, field.y + row * field.cell - y)
+    dx, dy = field.x + column * field.cell - x, field.y + row * field.cell - y
+    return math.sqrt(dx * dx + dy * dy)
 
 
 @compiled
@@ -121,6 +123,13 @@ def _clear(field: DistanceField) -> None:
 
 
 @compiled
+def _move_from(field: DistanceField, index: int, move: int, distance: float) -> tuple[int, float]:
+    """The cell that a move leads to, and its distance by that move."""
+    other = index + _STEPS[move, 0] * field.columns + _STEPS[move, 1]
+    return other, distance + field.cell * _LENGTHS[move] * field.costs[np.uint64(other)]
+
+
+@compiled
 def _spread(field: DistanceField, size: int, moves: int, target: Target, farthest: float) -> None:
     while size and field.priorities[field.heap[0]] <= farthest:
         index = field.heap[0]
@@ -128,9 +137,14 @@ def _spread(field: DistanceField, size: int, moves: int, target: Target, farthes
         field.heap_places[index], size, distance = _SETTLED, size - 1, field.distances[index]
         if field.priorities[index] - distance < 3 * field.cell and not math.isnan(target[0]):
             farthest = min(farthest, field.priorities[index] + _SLACK)
+        # A bit for each move that shortens a path. A branch for each would often be mispredicted.
+        better = 0
         for move in range(moves):
-            other = index + MOVES[move][0] * field.columns + MOVES[move][1]
-            onward = distance + field.cell * _LENGTHS[move] * field.costs[other]
+            other, onward = _move_from(field, index, move, distance)
+            better |= int(np.float32(onward) < field.distances[other]) << move
+        while better:
+            move, better = trailing_zeros(better), better & (better - 1)
+            other, onward = _move_from(field, index, move, distance)
             size = _relax(field, other, move, onward, target, size)
 
 

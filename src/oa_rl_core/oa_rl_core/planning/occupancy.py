@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oa_rl_core.arrays import Doubles, Singles
 from oa_rl_core.geometry import Frame, to_local, to_world
@@ -15,6 +16,7 @@ MAPPING_RANGE = 8.0  # Metres. A small error of heading misplaces returns that a
 _ON_THE_MAP = 0.17  # Metres. A return that is this near to a mapped obstacle is that obstacle.
 _POSITION_ERROR = 0.07  # Metres by which a return may be misplaced.
 _SAME_RETURN = 0.03
+_RUN = 8
 _RIM = 2  # Cells at the edge that stay blocked, so that a search cannot leave the grid.
 
 
@@ -26,6 +28,7 @@ class Occupancy(NamedTuple):
     rule: CostRule
     mapped_gaps: Singles  # To the nearest obstacle of the given map.
     returns: Doubles  # The x and y of a return in the cell, or NaN.
+    counts: NDArray[np.int8]  # Of the returns in each run of _RUN cells along a row.
     gaps: Singles  # To the nearest obstacle or return.
     penalties: Singles  # Added to the cost where the robot has failed to get through.
     costs: Singles
@@ -37,8 +40,9 @@ def block_rim(gaps: Singles) -> None:
 
 def build_occupancy(x: float, y: float, rule: CostRule, mapped_gaps: Singles) -> Occupancy:
     gaps, returns = mapped_gaps.copy(), np.full((*mapped_gaps.shape, 2), np.nan)
+    counts = np.zeros((gaps.shape[0], gaps.shape[1] // _RUN + 1), np.int8)
     occupancy = Occupancy(
-        x, y, rule, mapped_gaps, returns, gaps, np.zeros_like(gaps), np.empty_like(gaps)
+        x, y, rule, mapped_gaps, returns, counts, gaps, np.zeros_like(gaps), np.empty_like(gaps)
     )
     _reset_cells(occupancy, (0, gaps.shape[0], 0, gaps.shape[1]))
     return occupancy
@@ -107,6 +111,7 @@ def _add_return(grid: Occupancy, x: float, y: float) -> None:
         known = grid.returns[row, column]
         if math.isnan(known[0]):
             known[0], known[1] = x, y
+            grid.counts[row, column // _RUN] += 1
             _inflate(grid, x, y)
 
 
@@ -157,17 +162,28 @@ def _is_seen_through(view: LaserView, x: float, y: float) -> bool:
     return passing > 1.5 * aside
 
 
+@compiled
+def _drop_return(grid: Occupancy, row: int, column: int) -> None:
+    x, y = grid.returns[row, column, 0], grid.returns[row, column, 1]
+    grid.returns[row, column, 0] = math.nan
+    grid.counts[row, column // _RUN] -= 1
+    _reset_cells(grid, _window(grid, x, y, grid.rule.horizon))
+    _inflate_returns(grid, x, y, 2 * grid.rule.horizon + CELL)
+
+
 @compiled_for_threads
 def clear_returns(grid: Occupancy, view: LaserView, laser: Frame, moving: Doubles) -> int:
     """Drop what has moved away or is moving, and return how many cells became free."""
     window, cleared = _window(grid, laser.x, laser.y, min(view.range_max, MAPPING_RANGE)), 0
     for row in range(window[0], window[1]):
-        for column in range(window[2], window[3]):
-            x, y = grid.returns[row, column, 0], grid.returns[row, column, 1]
-            if math.isnan(x):
+        for run in range(window[2] // _RUN, (window[3] - 1) // _RUN + 1):
+            if not grid.counts[row, run]:
                 continue
-            if _is_on_one_of(moving, x, y) or _is_seen_through(view, *to_local(laser, x, y)):
-                grid.returns[row, column, 0], cleared = math.nan, cleared + 1
-                _reset_cells(grid, _window(grid, x, y, grid.rule.horizon))
-                _inflate_returns(grid, x, y, 2 * grid.rule.horizon + CELL)
+            for column in range(max(run * _RUN, window[2]), min((run + 1) * _RUN, window[3])):
+                x, y = grid.returns[row, column, 0], grid.returns[row, column, 1]
+                if math.isnan(x):
+                    continue
+                if _is_on_one_of(moving, x, y) or _is_seen_through(view, *to_local(laser, x, y)):
+                    _drop_return(grid, row, column)
+                    cleared += 1
     return cleared

@@ -31,6 +31,7 @@ class Beams(NamedTuple):
     bins: Integers  # The output that each beam's range goes to.
     bin_ends: Integers  # For each beam, one past the last beam with the same output.
     angle_min: float
+    angle_max: float
     per_radian: float
     faces_forward: bool
     x: float
@@ -53,6 +54,7 @@ def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
         bins=bins,
         bin_ends=np.repeat(ends, np.diff(ends, prepend=0)),
         angle_min=float(bearings[0]),
+        angle_max=float(bearings[-1]),
         per_radian=1 / laser.angle_increment,
         faces_forward=bool(np.abs(bearings).max() <= math.pi / 2 + _ROUNDING),
         x=laser.x,
@@ -66,8 +68,11 @@ def build_beams(laser: Laser, bins: Integers | None = None) -> Beams:
 @compiled
 def _beams_between(beams: Beams, right: float, left: float) -> tuple[int, int]:
     """The first and one past the last beam between two bearings."""
-    if not beams.faces_forward and (right < -math.pi or left > math.pi):
-        return 0, len(beams.bins)  # The span wraps around behind the robot.
+    if (
+        right + math.tau <= beams.angle_max + _ROUNDING
+        or left - math.tau >= beams.angle_min - _ROUNDING
+    ):
+        return 0, len(beams.bins)  # The span wraps around behind the robot, and meets more beams.
     first = math.ceil((right - _ROUNDING - beams.angle_min) * beams.per_radian)
     last = math.floor((left + _ROUNDING - beams.angle_min) * beams.per_radian)
     return max(first, 0), min(last + 1, len(beams.bins))
@@ -83,9 +88,11 @@ def _record(beams: Beams, beam: int, distance: float, nearest: Singles) -> None:
 @compiled
 def _scan_circle(beams: Beams, circle: Circle, nearest: Singles) -> None:
     x, y, radius, _ = circle
-    bearing = math.atan2(y, x)
+    shares_outputs = len(nearest) < len(beams.bins)  # Only then must the centre be exact.
+    bearing = math.atan2(y, x) if shares_outputs else geometry.rough_bearing(x, y)
     # The tangent of the half-width: no less than the angle, and cheaper.
     half_width = min(radius / math.sqrt(max(0.0, x * x + y * y - radius * radius)), math.pi / 2)
+    half_width += 0.0 if shares_outputs else geometry.BEARING_ERROR
     first, end = _beams_between(beams, bearing - half_width, bearing + half_width)
     central = math.floor((bearing - beams.angle_min) * beams.per_radian + 0.5)
     while first < end:
@@ -101,7 +108,9 @@ def _scan_wall(beams: Beams, wall: Wall, nearest: Singles) -> None:
     ax, ay, bx, by, _ = wall
     right = geometry.rough_bearing(bx, by) - geometry.BEARING_ERROR
     left = geometry.rough_bearing(ax, ay) + geometry.BEARING_ERROR
-    first, end = _beams_between(beams, right, left) if right <= left else (0, len(beams.bins))
+    if right > left:  # It passes behind the robot.
+        right, left = (right, left + math.tau) if right + left < 0 else (right - math.tau, left)
+    first, end = _beams_between(beams, right, left)
     gap = geometry.distance_to_segment(0.0, 0.0, ax, ay, bx, by) - _ROUNDING
     while first < end:
         last, shortest = min(end, beams.bin_ends[first]), math.inf
