@@ -8,16 +8,18 @@ Both rates fall to zero over a run, so fitting one side's run to its finish woul
 Both therefore get the default run's length, and are stopped early in it, near their first rate.
 
 Stable-Baselines3's settings were tuned to arrive soonest in generated caves, and `ppo`'s defaults
-for the end of a long run. So `ppo` races twice: as shipped, and with the other's settings.
+for the end of a run. `ppo` begins with weights that steer for the route, so Stable-Baselines3 races
+twice: with its own first weights, and with those.
 """
 
+import functools
 import math
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from benchmarks.sb3_navigate import tuned_ppo
+from benchmarks.sb3_navigate import begin_as_ours, tuned_ppo
 from oa_rl.scoring import TEST_SET_STRIDE, barn
 from oa_rl_core.config.run import RunConfig, load_config
 from oa_rl_core.navigation.controllers import AnyController
@@ -27,7 +29,7 @@ from oa_rl_core.training.agents import build_agent
 from oa_rl_core.worlds.route_pool import build_route_pool
 
 AIM_PCT = 95
-FIRST_SNAPSHOT, SNAPSHOT_GROWTH, MOST_SECONDS = 2.0, 4 / 3, 45.0  # Of learning.
+FIRST_SNAPSHOT, SNAPSHOT_GROWTH, MOST_SECONDS = 0.25, 4 / 3, 45.0  # Of learning.
 TUNED = {"robots": 128, "batch": 512, "hidden_units": 64, "gamma": 0.95, "rate": 0.001}
 
 Training = Iterator[tuple[int, AnyController]]  # After each rollout: the steps so far, the policy.
@@ -49,8 +51,10 @@ def ours(config: RunConfig) -> Training:
         yield agent.steps, agent.policy()
 
 
-def theirs(config: RunConfig) -> Training:
+def theirs(config: RunConfig, begins_as_ours: bool = False) -> Training:
     model = tuned_ppo(config)
+    if begins_as_ours:
+        begin_as_ours(model)
     while True:
         model.learn(1, reset_num_timesteps=False)
         yield model.num_timesteps, lambda seen: model.predict(seen, deterministic=True)[0]
@@ -91,9 +95,16 @@ def finish(train: Callable[[RunConfig], Training], config: RunConfig, clone: str
 def race(clone: str, seeds: list[int]) -> None:
     entrants = {
         "ppo as shipped": (ours, {}),
-        "ppo with the same settings": (ours, TUNED),
         "Stable-Baselines3, tuned": (theirs, TUNED),
+        "The same, from ppo's first policy": (
+            functools.partial(theirs, begins_as_ours=True),
+            TUNED,
+        ),
     }
+    untrained = build_agent(load_config(task="navigate", robot="jackal", seed=seeds[0])).policy()
+    print(
+        f"Untrained, ppo crosses {barn(untrained, clone, every=TEST_SET_STRIDE)['goal_pct']:.0f}%"
+    )
     medians = {}
     for name, (train, settings) in entrants.items():
         configs = [
@@ -106,8 +117,8 @@ def race(clone: str, seeds: list[int]) -> None:
             print(f"{name}, seed {config.seed}: {result.account}", flush=True)
             seconds.append(result.seconds)
         medians[name] = statistics.median(seconds)
-    _, other = medians.popitem()
-    for name, own in medians.items():
+    own = medians.pop("ppo as shipped")
+    for name, other in medians.items():
         ratio = f"{other / own:.2f}x as fast" if math.isfinite(own + other) else "no ratio"
         times = (f"{s:.1f} s" if s < math.inf else f"over {MOST_SECONDS:g} s" for s in (own, other))
-        print(f"To {AIM_PCT}% on BARN, {name}: {' against '.join(times)}: {ratio}")
+        print(f"To {AIM_PCT}% on BARN, ppo against {name}: {' against '.join(times)}: {ratio}")

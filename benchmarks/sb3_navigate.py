@@ -10,6 +10,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from oa_rl_core.config.navigation import LAYOUT
 from oa_rl_core.config.run import RunConfig
+from oa_rl_core.learning.ppo.network import ActorCritic
 from oa_rl_core.task.navigate.environments import RobotBatch
 from oa_rl_core.task.rules import Outcome
 
@@ -55,7 +56,7 @@ class CompiledVecEnv(VecEnv):
 
 
 def tuned_ppo(config: RunConfig) -> PPO:
-    """With the settings under `config.ppo`, and with a first policy like that of `ppo`."""
+    """With the settings under `config.ppo`, and with a first policy that leans forward."""
     ours = config.ppo
     model = PPO(
         "MlpPolicy",
@@ -79,3 +80,13 @@ def tuned_ppo(config: RunConfig) -> PPO:
     # Its own schedule would begin again with each call of `learn`.
     model.lr_schedule = lambda _: ours.rate * max(0.0, 1 - model.num_timesteps / config.steps)
     return model
+
+
+def begin_as_ours(model: PPO) -> None:
+    """Give it the first policy of `ppo`, which steers for the route."""
+    first, _, second, _ = model.policy.mlp_extractor.policy_net
+    ours = ActorCritic(first.out_features)
+    first.load_state_dict(ours.first.state_dict())
+    second.load_state_dict(ours.second.state_dict())
+    means = {name: tensor[:2] for name, tensor in ours.output.state_dict().items()}
+    model.policy.action_net.load_state_dict(means)

@@ -24,7 +24,7 @@ from benchmarks.timing import on_cores, processor, show, steady_rate
 from oa_rl_core.config.navigation import PpoSettings
 
 CORES = 2
-ROLLOUTS = 150  # About a minute.
+ROLLOUTS = 600  # About a minute.
 PEER_SECONDS = 20
 
 
@@ -65,7 +65,7 @@ def rates() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=("rates", "race"))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="For the race.")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="For the race.")
     options = parser.parse_args()
     print(processor(), flush=True)
     torch.set_num_threads(1)  # The batches are small, and the simulators want the other core.

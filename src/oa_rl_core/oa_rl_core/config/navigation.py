@@ -61,10 +61,10 @@ class Navigation(Settings):
 
 class PpoSettings(Settings):
     hidden_units: Whole = Field(128, ge=1, le=1024)
-    robots: Whole = Field(512, ge=1, le=16_384)
-    rollout: Whole = Field(32, ge=2, le=512, description="Steps of each robot between updates.")
+    robots: Whole = Field(256, ge=1, le=16_384)
+    rollout: Whole = Field(16, ge=2, le=512, description="Steps of each robot between updates.")
     epochs: Whole = Field(4, ge=1, le=100, description="Every second one is mirrored.")
-    batch: Whole = Field(2048, ge=2, le=1_000_000)
+    batch: Whole = Field(1024, ge=2, le=1_000_000)
     gamma: float = Field(0.99, ge=0, lt=1)
     gae_lambda: Fraction = 0.85
     clip: float = Field(0.2, gt=0, le=1)

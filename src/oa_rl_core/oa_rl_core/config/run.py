@@ -25,7 +25,7 @@ from oa_rl_core.errors import InputError, naming
 
 RUN_FORMAT = 1
 MAX_EPISODES = 10_000_000
-USUAL_STEPS = 11_000_000
+USUAL_STEPS = 6_000_000
 MAX_REPLAY_BYTES = 2 * 10**9
 
 # The thesis's names for algorithms that also settle replay, as (transfer, replay).

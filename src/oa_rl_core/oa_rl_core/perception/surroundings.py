@@ -87,7 +87,7 @@ class Body(NamedTuple):
 
 def build_body(robot: Robot) -> Body:
     cell = max(0.04, (robot.reach + _LOOKED_BEYOND_REACH) / (_SIDE / 2 - 4))
-    return Body(np.array(robot.outline), robot.reach, robot.laser.x, 0.0, cell)
+    return Body(np.array(robot.outline), robot.reach, float(robot.laser.x), 0.0, cell)
 
 
 @compiled

@@ -32,7 +32,9 @@ _VALUE_WEIGHT, _BOUND_WEIGHT, _LONGEST_GRADIENT = 1.0, 0.02, 1.0
 # The least deviation of an action, at the start and at the end. Left to itself it shrinks before
 # the rare hard places have been learned.
 _FIRST_LEAST_DEVIATION, _LAST_LEAST_DEVIATION = 0.3, 0.12
-_TRANSFER_RATE_SHARE, _TRANSFER_WARM_UP = 0.4, 8  # So that a stale value does not undo the policy.
+# The rate rises over this share of a run, so that an unlearned value does not undo the first policy.
+_WARM_UP_SHARE = 0.03
+_TRANSFER_RATE_SHARE = 0.4
 _ADDED_SINCE_0_3 = "robots.crowd.", "robots.pilot.tracker."  # As zeros, they hold nobody.
 
 
@@ -140,10 +142,9 @@ class PpoAgent(BatchLearner):
     def _learn(self, rollout: Rollout, random: np.random.Generator) -> None:
         settings, parameters = self._settings, list(self.network.parameters())
         share_left = max(0.0, 1 - self.steps / self.config.steps)
-        rate = settings.rate * share_left
-        if self._source:
-            rate *= _TRANSFER_RATE_SHARE * min(1, (self._iterations + 1) / _TRANSFER_WARM_UP)
-        self._optimiser.param_groups[0]["lr"] = rate
+        warmth = min(1, (self.steps + len(rollout.actions)) / (_WARM_UP_SHARE * self.config.steps))
+        share = share_left * warmth * (_TRANSFER_RATE_SHARE if self._source else 1)
+        self._optimiser.param_groups[0]["lr"] = share * settings.rate
 
         def gradients(rows: Tensor) -> tuple[Tensor, ...]:
             shard = Rollout._make(column.index_select(0, rows) for column in rollout)

@@ -99,7 +99,7 @@ def build_pilot(task: TaskConfig) -> Pilot:
         max_speed=task.speed_limit,
         max_turn_rate=max_turn_rate,
         tolerance=task.navigation.goal_tolerance,
-        laser_range=robot.laser.range_max,
+        laser_range=float(robot.laser.range_max),
     )
 
 
