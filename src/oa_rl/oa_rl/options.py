@@ -8,7 +8,7 @@ HELP = {
     ),
     "steps": (
         "How many steps of 0.1 s the navigate task trains for. "
-        "Default: 11 million, which takes about five minutes."
+        "Default: 6 million, which takes about three minutes."
     ),
     "actions": "How many actions the robot has in the thesis task: 2, 3 or 6. Default: 6.",
     "transfer": (

@@ -35,12 +35,20 @@ def mean_seconds(config, policy):
     )
 
 
-def test_it_learns_to_cross_two_rooms():
-    config = config_for(steps=150_000)
+def test_it_crosses_two_rooms_from_the_start_and_learns_to_do_so_sooner():
+    config = config_for(steps=60_000)
     agent = build_agent(config)
-    assert mean_seconds(config, agent.policy()) > 30
+    assert 7.5 < mean_seconds(config, agent.policy()) < 12
     play(Job(config, agent))
-    assert mean_seconds(config, agent.policy()) < 10
+    assert mean_seconds(config, agent.policy()) < 6
+
+
+@pytest.mark.parametrize("units", [1, 2, 3])
+def test_the_smallest_networks_train(units):
+    config = config_for(steps=1, ppo={"robots": 4, "hidden_units": units})
+    (agent := build_agent(config)).play()
+    assert agent.updates == 1
+    assert agent.policy().is_finite
 
 
 def test_a_transfer_drives_another_robot_at_once():

@@ -196,9 +196,8 @@ def _goals_in(task: TaskConfig, world: World, rng: np.random.Generator) -> Itera
         # A navigator without a map meets tight gaps, so half of these routes do not avoid them.
         field = _field_over(grid, rule, prefers_room=not (is_generated and number % 2))
         search(field, (x, y), EVERYWHERE)
-        around_goal = np.flatnonzero(np.abs(centres - (x, y)).max(axis=1) <= 3 * CELL).astype(
-            np.int32
-        )
+        aside = np.maximum(np.abs(centres[:, 0] - x), np.abs(centres[:, 1] - y))
+        around_goal = np.flatnonzero(aside <= 3 * CELL).astype(np.int32)
         lengths = path_lengths(grid, around_goal, clearances.passage)
         fits = (
             is_roomy & (nearest <= lengths) & (lengths <= farthest) & np.isfinite(field.distances)
