@@ -32,7 +32,7 @@ _VALUE_WEIGHT, _BOUND_WEIGHT, _LONGEST_GRADIENT = 1.0, 0.02, 1.0
 # The least deviation of an action, at the start and at the end. Left to itself it shrinks before
 # the rare hard places have been learned.
 _FIRST_LEAST_DEVIATION, _LAST_LEAST_DEVIATION = 0.3, 0.12
-# The rate rises over this share of a run, so that an unlearned value does not undo the first policy.
+# The rate rises over this share of a run, so that an unlearned value cannot undo the policy.
 _WARM_UP_SHARE = 0.03
 _TRANSFER_RATE_SHARE = 0.4
 _ADDED_SINCE_0_3 = "robots.crowd.", "robots.pilot.tracker."  # As zeros, they hold nobody.
