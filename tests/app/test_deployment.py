@@ -4,7 +4,7 @@ import pytest
 import yaml
 from support import ROOT, with_joy_bumpers
 
-from oa_rl.deployment import plan_deployment, plan_rehearsal
+from oa_rl.deployment import plan_deployment, plan_rehearsal, plan_simulated_robot
 from oa_rl.graph import robot_graph
 from oa_rl_core.errors import InputError
 
@@ -38,6 +38,13 @@ def test_a_rehearsal_keeps_every_name_inside_its_namespace(policy, tmp_path):
     )
     plan = plan_rehearsal({"policy": policy, "driver": tmp_path / "lab.yaml", "sim": "embedded"})
     assert (plan.driver.command.topic, plan.driver.odometry) == ("cmd_vel", "odom")
+    assert not plan.driver.laser.is_given
+
+
+def test_a_simulated_navigator_is_told_its_laser_s_mounting():
+    options = {"policy": "navigate-jackal", "sim": "embedded", "world": "crowd"}
+    for plan in (plan_simulated_robot(options), plan_rehearsal(options | {"driver": "jackal"})):
+        assert plan.driver.laser.x == plan.config.robot.laser.x
 
 
 @pytest.mark.parametrize(

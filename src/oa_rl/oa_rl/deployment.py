@@ -147,9 +147,9 @@ def _simulated_bumper(bumper: Bumper) -> Bumper:
     return bumper.with_changes(type="sensor_msgs/msg/Joy", fields=["buttons"], hazards={})
 
 
-def _simulated(driver: Driver, navigates: bool) -> Driver:
+def _simulated(driver: Driver, task: TaskConfig) -> Driver:
     """The preset as the stand-in plays it, with every name inside the rehearsal's namespace."""
-    timeout, laser = driver.command_timeout, driver.laser
+    timeout, laser, navigates = driver.command_timeout, driver.laser, task.navigates
     return Driver(
         command=driver.command.with_changes(topic=driver.command.topic.lstrip("/")),
         command_timeout=timeout.with_changes(node=timeout.node and timeout.node.rpartition("/")[2]),
@@ -158,6 +158,7 @@ def _simulated(driver: Driver, navigates: bool) -> Driver:
         odometry=driver.odometry.lstrip("/"),
         laser=LaserMounting(
             topic=laser.topic.lstrip("/"),
+            x=task.robot.laser.x if navigates else None,  # Without tf2_msgs, nothing else says it.
             yaw=laser.yaw * navigates,
             no_return=laser.no_return,
             open_ground=laser.open_ground or not navigates,
@@ -172,7 +173,7 @@ def plan_rehearsal(options: Options) -> Plan:
     assert plan.driver
     if not plan.config.navigates:
         _with_real_goal(plan.config, plan.driver)  # A rehearsal refuses what a deployment would.
-    return plan._replace(driver=_simulated(plan.driver, plan.config.navigates))
+    return plan._replace(driver=_simulated(plan.driver, plan.config))
 
 
 def plan_simulated_robot(options: Options) -> Plan:
@@ -183,4 +184,5 @@ def plan_simulated_robot(options: Options) -> Plan:
         )
     driver = Driver.parse({"command": {"stamped": True}, "command_timeout": {"seconds": 0.5}})
     wiring = _take_wiring(flags := {"world": "office"} | options)
-    return plan_navigator(flags, driver, is_simulated=True)._replace(wiring=wiring)
+    plan = plan_navigator(flags, driver, is_simulated=True)
+    return plan._replace(driver=_simulated(driver, plan.config), wiring=wiring)

@@ -110,6 +110,9 @@ class Doctor(BaseNode):
         objections = [stop.cause for stop in self._gate.objections(self.now())]
         blockers = [*self._blockers, self._check.objection(math.inf), *objections]
         blockers.append(self._frames.localisation_fault())
+        given_tf, found_tf = self._driver.tf, self._changes["tf"]
+        if self._inputs.source == "TF" and found_tf != given_tf:  # The gate would not hear it.
+            blockers.append(_published_elsewhere(given_tf, found_tf))
         scans, laser = self._logs[0].newest, {}
         if scans:
             laser = survey_scans([mounted(scan, LaserMounting()) for scan in scans])
@@ -143,14 +146,16 @@ class Doctor(BaseNode):
         if self.count_publishers(self.resolve_topic_name(given)) or not others:
             return given
         if is_needed:
-            self._blockers.append(f"nothing publishes {given}; the preset below has {others[0]}")
+            self._blockers.append(_published_elsewhere(given, others[0]))
         return others[0]
 
     def _find_tf(self) -> str:
         """Not every robot in a namespace takes TF's topics into it."""
-        names = self._driver.tf, "/tf"
-        published = (name for name in names if self.count_publishers(self.resolve_topic_name(name)))
-        return next(published, names[0])
+        for name in (self._driver.tf, "/tf"):
+            both = map(self.resolve_topic_name, (name, f"{name}_static"))
+            if any(map(self.count_publishers, both)):
+                return name
+        return self._driver.tf
 
     def _find_command(self) -> dict[str, Any]:
         given, ends = self._driver.command, self.get_subscriptions_info_by_topic
@@ -170,6 +175,10 @@ class Doctor(BaseNode):
         except InputError as error:
             self._blockers.append(str(error))
             return False
+
+
+def _published_elsewhere(given: str, found: str) -> str:
+    return f"nothing publishes {given}; the preset below has {found}"
 
 
 def _differences(found: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from oa_rl_nodes.topics import Kind, Topic
 
 HAS_TF = bool(importlib.util.find_spec("tf2_msgs"))
 LOCALISATION_DEADLINE = 1.0  # Seconds without a new stamp.
+_OR_PRESET = "or give laser.x and laser.yaw in the preset"
 
 
 def tf_topics(driver: Driver) -> tuple[Topic, Topic]:
@@ -34,7 +35,7 @@ class Frames:
         self._node, self._robot, self._driver, self._tree = node, robot, driver, TransformTree()
         self.map, self.odometry, self.base = driver.map_frame, "", ""
         self._mountings: dict[tuple[str, str], tuple[LaserMounting, str]] = {}
-        self._localised_at, self._stamp, self._has_fixed_links = math.inf, -1, False
+        self._localised_at, self._stamp = math.inf, -1
         if HAS_TF:
             moving, fixed = tf_topics(driver)
             node.listen(fixed, functools.partial(self._hear, True))
@@ -46,21 +47,10 @@ class Frames:
         self.base = odometry.child_frame_id.lstrip("/")
 
     def mounting(self, scan: Any) -> tuple[LaserMounting, str]:
-        """The laser's mounting, and where that comes from. Raises InputError if it cannot be."""
+        """The laser's mounting, and where that comes from. Raises InputError if none is valid."""
         key = self.base, scan.header.frame_id.lstrip("/")
         if key not in self._mountings:
-            laser, matrix = self._driver.laser, self._tree.between(*key)
-            if laser.is_given:
-                found = laser, "the preset"
-            elif not (self._has_fixed_links and self.base) or key[0] == key[1]:
-                found = laser, "the robot's profile"
-            elif matrix is None:
-                raise InputError(
-                    f"tf_static does not join {key[1]} to {key[0]}; publish that transform, or "
-                    "give laser.x and laser.yaw in the preset"
-                )
-            else:
-                found = mounted_at(laser, matrix), "TF"
+            found = self._find_mounting(*key)
             found[0].position_on(self._robot)
             self._mountings[key] = found
         return self._mountings[key]
@@ -76,9 +66,32 @@ class Frames:
             return ""
         return f"TF is lost: no new transform from {self.map} to {self.odometry} for {age:.1f} s"
 
+    def _find_mounting(self, base: str, scan_frame: str) -> tuple[LaserMounting, str]:
+        """Never a guess: a laser that is turned or upside down would misplace every obstacle."""
+        laser = self._driver.laser
+        if laser.is_given:
+            return laser, "the preset"
+        if not base:
+            raise InputError(
+                f"no odometry has named the robot's frame; send its child_frame_id, {_OR_PRESET}"
+            )
+        if scan_frame == base:
+            return laser, "the robot's profile"
+        if not HAS_TF:
+            raise InputError(
+                f"the laser's transform cannot be read; source a ROS 2 with tf2_msgs, {_OR_PRESET}"
+            )
+        if (matrix := self._tree.between(base, scan_frame)) is None:
+            topic = self._node.resolve_topic_name(tf_topics(self._driver)[1].name)
+            raise InputError(
+                f"{topic} does not join {scan_frame!r} to {base!r}; publish that transform, "
+                f"correct tf in the preset, {_OR_PRESET}"
+            )
+        return mounted_at(laser, matrix), "TF"
+
     def _hear(self, is_fixed: bool, message: Any) -> None:
         if is_fixed:
-            self._mountings, self._has_fixed_links = {}, True
+            self._mountings = {}
         for link in message.transforms:
             parent, child = link.header.frame_id.lstrip("/"), link.child_frame_id.lstrip("/")
             if is_fixed or child == self.odometry:

@@ -68,6 +68,7 @@ class NavigationInputs:
 
     def _see(self, message: LaserScan) -> None:
         node, gate = self._node, self._gate
+        is_new = note_heard(node, gate, SCAN, message)
         try:
             mounting, self.source = self._frames.mounting(message)
         except InputError as error:
@@ -80,7 +81,7 @@ class NavigationInputs:
             node.say(
                 f"laser: at x {x:g} and y {y:g} m, turned {mounting.yaw:.0f}°, from {self.source}"
             )
-        if note_heard(node, gate, SCAN, message):
+        if is_new:
             gate.see(mounted(message, mounting), messages.sweep_seconds(message), node.now())
 
     def _locate(self, odometry: Odometry) -> None:
