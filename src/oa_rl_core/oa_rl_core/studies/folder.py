@@ -6,19 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from oa_rl_core.config.files import user_path
+from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.study import Study
 from oa_rl_core.errors import InputError
-from oa_rl_core.files import write_atomically
+from oa_rl_core.files import MALFORMED, write_atomically
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.folder import RunFolder
+from oa_rl_core.studies.code_digests import fingerprint, learner_digests
 
 STUDY_FORMAT = 1
-
-
-def fingerprint() -> str:
-    """A digest of this package's sources."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
 
 
 class StudyFolder:
@@ -42,23 +38,38 @@ class StudyFolder:
             }
             for experiment, source in zip(study.experiments, given_sources, strict=True)
         ]
-        return self.check_settings({"experiments": experiments})
+        return self.check_settings({"experiments": experiments}, study.configs)
 
-    def check_settings(self, settings: dict[str, Any]) -> bytes:
+    def check_settings(self, settings: dict[str, Any], configs: list[RunConfig]) -> bytes:
         """Return the manifest for `settings`; refuse a folder that holds anything else."""
         content = {"format_version": STUDY_FORMAT, "code": fingerprint(), **settings}
-        manifest = json.dumps(content).encode()
-        if self.manifest.exists() and self.manifest.read_bytes() != manifest:
+        learners = learner_digests(configs)
+        if self.manifest.exists():
+            self._check_is_same(content, learners)
+        else:
+            check_empty(self.path)
+        return json.dumps(content | {"learners": learners}).encode()
+
+    def create(self, manifest: bytes) -> None:
+        write_atomically(self.manifest, manifest)
+
+    def _check_is_same(self, content: dict[str, Any], learners: dict[str, str]) -> None:
+        try:
+            stored = dict(json.loads(self.manifest.read_bytes()))
+            digests = dict(stored.pop("learners", {}))
+        except MALFORMED:
+            stored, digests = {}, {}
+        if json.dumps(stored) != json.dumps(content):
             raise InputError(
                 f"out: {self.path} holds a study with other settings, or by another version of "
                 "oa_rl; choose a new folder"
             )
-        if not self.manifest.exists():
-            check_empty(self.path)
-        return manifest
-
-    def create(self, manifest: bytes) -> None:
-        write_atomically(self.manifest, manifest)
+        for name, digest in digests.items():
+            if learners.get(name) != digest:
+                raise InputError(
+                    f"out: the code of the learner {name!r} has changed since the study in "
+                    f"{self.path} began; choose a new folder"
+                )
 
 
 def check_empty(path: Path) -> None:

@@ -12,7 +12,7 @@ from oa_rl_core.errors import RunError
 from oa_rl_core.learning.policy import Policy
 from oa_rl_core.runs.tables import History
 from oa_rl_core.simulation.interface import Simulator, View
-from oa_rl_core.studies.folder import fingerprint
+from oa_rl_core.studies.code_digests import fingerprint
 from oa_rl_core.studies.results import NEVER, Trial, comparable
 from oa_rl_core.task.episodes import Episodes
 from oa_rl_core.training.agents import build_agent

@@ -179,7 +179,8 @@ class AbstractionRun:
             build_agent(study.target.with_changes(transfer="abstract"), untrained)
         parts = {"source": study.source, "target": study.target, "maze": study.maze}
         settings = {name: part.model_dump(mode="json") for name, part in parts.items()}
-        self._manifest = folder.check_settings(settings | {"threshold_pct": study.threshold_pct})
+        threshold = {"threshold_pct": study.threshold_pct}
+        self._manifest = folder.check_settings(settings | threshold, study.configs)
 
     def complete(
         self, workers: AbstractContextManager[Executor], open_simulator: OpenSimulator
