@@ -326,7 +326,7 @@ class TestYourAlgorithm(Page):
     page = TUTORIALS / "your-algorithm.md"
 
     def test_the_scripts_and_eval_play_the_same_episodes(self, reader):
-        rows = map(str.split, reader.output_of("python examples/compare").splitlines()[1:])
+        rows = map(str.split, reader.output_of("python examples/compare").splitlines()[2:])
         compared = {name: float(spl) for name, *_, spl, _ in rows}
         scored = read_rows(Path("runs/crowd/episodes.csv"))
         for name in ("navigate-jackal", "dwa", "mppi"):

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import NamedTuple
 
 from oa_rl.navigator_plans import is_navigator, navigator_and_config
@@ -12,7 +12,7 @@ from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError
 from oa_rl_core.learning.policy import Policy, load_policy
 from oa_rl_core.navigation import Navigator
-from oa_rl_core.navigation.controllers import is_classical
+from oa_rl_core.navigation.controllers import AnyController, is_classical
 from oa_rl_core.navigation.evaluation import Drive
 from oa_rl_core.playback.navigators import record_navigators
 from oa_rl_core.playback.recording import Played
@@ -59,9 +59,15 @@ class Lineup(NamedTuple):
             yield from record_policies(policies, numbers, simulator)
 
 
+def _check_count(count: int) -> None:
+    if not count:
+        raise InputError("give at least one controller")
+    if count > MOST_CONTROLLERS:
+        raise InputError(f"give at most {MOST_CONTROLLERS} controllers; got {count}")
+
+
 def _check_names(names: Sequence[str]) -> None:
-    if len(names) > MOST_CONTROLLERS:
-        raise InputError(f"give at most {MOST_CONTROLLERS} controllers; got {len(names)}")
+    _check_count(len(names))
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{twice[0]}: it is given twice")
     if len(tasks := {is_navigator(name): name for name in names}) > 1:
@@ -72,32 +78,44 @@ def _check_names(names: Sequence[str]) -> None:
 
 
 def _plan_navigators(
-    names: Sequence[str], flags: Options
+    controllers: Mapping[str, AnyController], flags: Options
 ) -> dict[str, tuple[Navigator, RunConfig]]:
-    """A classical planner has no task of its own, so it takes that of the first policy."""
+    """A classical planner or a function has no task of its own, and takes the first policy's."""
     planned = {
-        name: navigator_and_config(name, **flags) for name in names if not is_classical(name)
+        name: navigator_and_config(controller, **flags)
+        for name, controller in controllers.items()
+        if not (is_classical(controller) or callable(controller))
     }
     if planned:
         _, first = next(iter(planned.values()))
         flags = flags | {"world": first.world, "robot": first.robot, "navigation": first.navigation}
-    return {name: planned.get(name) or navigator_and_config(name, **flags) for name in names}
+    return {
+        name: planned.get(name) or navigator_and_config(controller, **flags)
+        for name, controller in controllers.items()
+    }
+
+
+def navigator_lineup(
+    controllers: Mapping[str, AnyController], options: Options, has_map: bool
+) -> Lineup:
+    _check_count(len(controllers))
+    view = take_view(flags := dict(options))
+    planned = _plan_navigators(controllers, flags)
+    navigators = {name: navigator for name, (navigator, _) in planned.items()}
+    configs = {name: config for name, (_, config) in planned.items()}
+    check_simulator(first := next(iter(configs.values())), view)
+    for remark in check_world(first, flags.get("world")):
+        to_stderr(remark)
+    return Lineup(configs, navigators, {}, view, has_map, check_sharing(configs))
 
 
 def plan_lineup(names: Sequence[str], options: Options, has_map: bool) -> Lineup:
     _check_names(names)
-    flags, navigators, policies = dict(options), {}, {}
-    view = take_view(flags)
     if is_navigator(names[0]):
-        planned = _plan_navigators(names, flags)
-        navigators = {name: navigator for name, (navigator, _) in planned.items()}
-        configs = {name: config for name, (_, config) in planned.items()}
-        check_simulator(configs[names[0]], view)
-        for remark in check_world(configs[names[0]], flags.get("world")):
-            to_stderr(remark)
-    elif has_map:
-        configs = {name: plan_evaluation(options | {"policy": name}).config for name in names}
-        policies = {name: load_policy(name) for name in names}
-    else:
+        return navigator_lineup({name: name for name in names}, options, has_map)
+    view = take_view(dict(options))
+    if not has_map:
         raise InputError("no-map: only a navigator takes a map; leave it out")
-    return Lineup(configs, navigators, policies, view, has_map, check_sharing(configs))
+    configs = {name: plan_evaluation(options | {"policy": name}).config for name in names}
+    policies = {name: load_policy(name) for name in names}
+    return Lineup(configs, {}, policies, view, has_map, check_sharing(configs))

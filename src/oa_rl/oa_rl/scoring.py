@@ -1,10 +1,12 @@
 """The results of `oa-rl eval` and `oa-rl barn` from Python, for any controller of a navigator."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from oa_rl.lineup import navigator_lineup
+from oa_rl.lineup_scores import Scores, score_lineup
 from oa_rl.navigator_plans import navigator_and_config
 from oa_rl.simulators import check_simulator, open_simulator
 from oa_rl_core.config.files import user_path
@@ -13,13 +15,30 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.navigation import Navigator
 from oa_rl_core.navigation.barn import cross, find_worlds, score_crossings
 from oa_rl_core.navigation.controllers import AnyController, is_classical
-from oa_rl_core.navigation.evaluation import Drive, drives, score_drives
-from oa_rl_core.runs.progress import to_stderr
+from oa_rl_core.navigation.evaluation import Drive
 from oa_rl_core.simulation.interface import View
-from oa_rl_core.worlds.checks import check_world
 
 TEST_SET_STRIDE = 6
 _open_unwatched = functools.partial(open_simulator, view=View())
+
+
+def evaluate_together(
+    controllers: Mapping[str, AnyController],
+    robot: Any = None,
+    episodes: int = 1000,
+    has_map: bool = True,
+    out: str | Path | None = None,
+    **settings: Any,
+) -> Scores:
+    """Each controller's scores on the same episodes, under the name that it is given.
+
+    `out` is a folder for the page and the table of `oa-rl eval --out`. `settings` are such as
+    `world`, `seed` and `sim`.
+    """
+    if not (isinstance(controllers, Mapping) and all(isinstance(n, str) for n in controllers)):
+        raise InputError("controllers: give each a name, as in {'mine': act, 'dwa': 'dwa'}")
+    options = settings | {"robot": robot, "episodes": episodes}
+    return score_lineup(navigator_lineup(controllers, options, has_map), out)
 
 
 def evaluate(
@@ -27,13 +46,13 @@ def evaluate(
     robot: Any = None,
     episodes: int = 1000,
     has_map: bool = True,
+    out: str | Path | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """What `oa-rl eval --json` prints. `settings` are such as `world`, `seed` and `sim`."""
-    navigator, config = navigator_and_config(controller, robot=robot, episodes=episodes, **settings)
-    for remark in check_world(config, settings.get("world")):
-        to_stderr(remark)
-    return score_drives(list(drives(config, navigator, has_map, _open_unwatched)))
+    """What `oa-rl eval --json` prints. The other arguments are those of `evaluate_together`."""
+    is_named = isinstance(controller, str | Path)
+    name = str(controller) if is_named else getattr(controller, "__name__", "controller")
+    return evaluate_together({name: controller}, robot, episodes, has_map, out, **settings)[name]
 
 
 def barn_entrant(

@@ -1,12 +1,8 @@
 """The command that scores controllers, side by side if there are several."""
 
-import contextlib
-import functools
 import itertools
-from collections.abc import Callable
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from oa_rl.cli.common import (
@@ -23,45 +19,11 @@ from oa_rl.cli.common import (
     print_result,
 )
 from oa_rl.cli.progress import with_progress
-from oa_rl.lineup import Lineup, plan_lineup
+from oa_rl.lineup import plan_lineup
+from oa_rl.lineup_scores import Scores, score_lineup
 from oa_rl.options import HELP
-from oa_rl.simulators import open_simulator, simulator_unless_compiled
-from oa_rl_core.navigation.evaluation import Drive, drives, score_drives
-from oa_rl_core.playback.recording import Played
-from oa_rl_core.runs.measures import describe_score, describe_share, score
-from oa_rl_core.runs.progress import show_progress, to_stderr
-from oa_rl_core.signals import deferred_signals, interrupt_once
+from oa_rl_core.runs.measures import describe_score, describe_share
 from oa_rl_core.task.rules import ENDINGS
-
-Scores = dict[str, dict[str, Any]]  # By controller.
-
-
-def _score(lineup: Lineup, name: str) -> dict[str, Any]:
-    """Record nothing, and take the fastest loop."""
-    config = lineup.configs[name]
-    if config.navigates:
-        opener = functools.partial(open_simulator, view=lineup.view)
-        played = drives(config, lineup.navigators[name], lineup.has_map, opener)
-        return score_drives(list(with_progress(played, config.episodes)))
-    with interrupt_once(), simulator_unless_compiled(config, lineup.view) as simulator:
-        from oa_rl_core.training.job import EvaluationJob, play
-
-        play(job := EvaluationJob(config, lineup.policies[name], show_progress()), simulator)
-    return job.result()
-
-
-def _score_while_recording(lineup: Lineup, add: Callable[[Played], None]) -> Scores:
-    total, outcomes = lineup.config.episodes, []
-    driven: list[list[Drive]] = []
-    with contextlib.closing(lineup.record(range(total), driven.append)) as episodes:
-        for played in with_progress(episodes, total, lambda played: played[0].outcome):
-            outcomes.append([one.outcome for one in played])
-            add(played)
-    if lineup.navigators:
-        scores = [score_drives(list(own)) for own in zip(*driven, strict=True)]
-    else:
-        scores = [score(own) for own in np.transpose(outcomes)]
-    return dict(zip(lineup.configs, scores, strict=True))
 
 
 def _other_figures(result: dict[str, Any]) -> list[str]:
@@ -112,17 +74,4 @@ def evaluate(
     options = given_options(locals())
     del options["out"]
     lineup = plan_lineup(controllers, options, has_map=not no_map)
-    for remark in lineup.remarks:
-        to_stderr(remark)
-    if not out:
-        _print_scores({name: _score(lineup, name) for name in controllers}, as_json)
-        return
-    from oa_rl_core.reports.evaluation_folder import EvaluationFolder
-    from oa_rl_core.reports.evaluation_report import EvaluationReport
-
-    (folder := EvaluationFolder(out)).claim()
-    report = EvaluationReport(lineup.configs, lineup.has_map)
-    _print_scores(scores := _score_while_recording(lineup, report.add), as_json)
-    with deferred_signals():  # The page vouches for the table, so neither is written alone.
-        report.write(folder, scores, lineup.remarks)
-    to_stderr(f"Report: {folder.page}")
+    score_lineup(lineup, out, with_progress, lambda scores: _print_scores(scores, as_json))
