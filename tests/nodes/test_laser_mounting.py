@@ -50,7 +50,7 @@ def examine():
             send_scan(messages.scan_message(header, RANGES, 0.0, math.tau / 720, (0.1, 9.0)))
             for _ in range(20):
                 executor.spin_once(0)
-            found = node.findings("rosaria2")
+            found = node.findings()
             return found if found["topics"][0]["messages"] > 5 else None
 
         found = wait_until(findings, every=0.01)
@@ -102,3 +102,8 @@ def test_global_transforms_block_a_start_until_the_preset_names_them(examine, tf
     mounting, blockers = examine(published_on="/tf", tf=tf)
     assert (mounting["yaw"], mounting["from"]) == (180, "TF")
     assert ("nothing publishes tf; the preset below has /tf" in blockers) == (tf == "tf")
+
+
+def test_the_doctor_logs_nothing_of_the_mounting(examine, capfd):
+    assert examine(laser={"yaw": 180})[0]
+    assert "laser: at x" not in "".join(capfd.readouterr())

@@ -73,6 +73,9 @@ class Doctor(BaseNode):
         self._blockers: list[str] = []
         warm_up_gate(task)
 
+    def say(self, line: str) -> None:
+        """What the gate's inputs would log is in the findings."""
+
     def has_found_sensors(self) -> bool:
         return all(map(self._published, (_SCAN_TYPE, _ODOMETRY_TYPE)))
 
@@ -106,7 +109,7 @@ class Doctor(BaseNode):
         self._logs = [_Log(self, topic) for topic in heard]
         self.listen(Topic(odometry, Odometry), self._frames.note_odometry)
 
-    def findings(self, extends: str) -> dict[str, Any]:
+    def findings(self) -> dict[str, Any]:
         objections = [stop.cause for stop in self._gate.objections(self.now())]
         blockers = [*self._blockers, self._check.objection(math.inf), *objections]
         blockers.append(self._frames.localisation_fault())
@@ -129,7 +132,7 @@ class Doctor(BaseNode):
             "is_localised": self._frames.localisation() is not None,
             "needs_watchdog": self._driver.needs_watchdog,
             "blockers": list(filter(None, blockers)),
-            "preset": {"extends": extends} | _differences(self._changes, self._driver.model_dump()),
+            "changes": _differences(self._changes, self._driver.model_dump()),
         }
 
     def _published(self, kind: str) -> list[str]:

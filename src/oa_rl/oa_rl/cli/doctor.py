@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -26,7 +27,7 @@ class _Listening(Settings):
     use_sim_time: bool = False
 
 
-def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> dict[str, Any]:
+def _listen(task: TaskConfig, driver: Driver, how: _Listening) -> dict[str, Any]:
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
@@ -35,9 +36,8 @@ def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> 
     from oa_rl_nodes.middleware import configure_middleware
 
     rules = "-r", f"__ns:=/{how.namespace or ''}", "-p", f"use_sim_time:={how.use_sim_time}".lower()
-    arguments = ["--ros-args", *rules, "--log-level", "doctor:=error"]
     configure_middleware(carries_images=True)
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=["--ros-args", *rules], signal_handler_options=SignalHandlerOptions.NO)
     executor = SingleThreadedExecutor()
 
     def spin_for(seconds: float) -> None:
@@ -54,10 +54,20 @@ def _listen(task: TaskConfig, driver: Driver, extends: str, how: _Listening) -> 
                 break
         node.begin()
         spin_for(how.seconds)
-        return node.findings(extends)
+        return node.findings()
     finally:
         executor.shutdown()
         rclpy.shutdown()
+
+
+def _fitting_preset(given: Driver, file: Path, changes: dict[str, Any]) -> dict[str, Any]:
+    """A user's own is given whole: saved over that file, it could not extend it."""
+    if file.is_relative_to(DATA):
+        return {"extends": file.stem} | changes
+    values = given.model_dump()
+    for key, change in changes.items():
+        values[key] = values[key] | change if isinstance(change, dict) else change
+    return Driver.parse(values).model_dump(mode="json", exclude_defaults=True)
 
 
 def _describe_topic(heard: dict[str, Any]) -> str:
@@ -92,7 +102,12 @@ def _describe(found: dict[str, Any]) -> Iterator[str]:
     yield ""
     yield "A start would be refused:" if found["blockers"] else "Nothing would block a start."
     yield from (f"- {blocker}" for blocker in found["blockers"])
+    if not found["changes"]:
+        yield "\nThe preset fits the topics that were found."
+        return
     yield "\n# A preset that fits. Save it as a YAML file, and give that as the driver."
+    if "extends" not in found["preset"]:
+        yield f"# It can replace your file, from which it differs in: {', '.join(found['changes'])}"
     yield yaml.safe_dump(found["preset"], sort_keys=False, allow_unicode=True).rstrip()
 
 
@@ -115,8 +130,8 @@ def doctor(
         {"task": "navigate", "robot": robot or preset.robot, "navigation": limit}
     )
     check_ros_is_installed()
-    extends = file.stem if file.is_relative_to(DATA) else str(file.absolute())
-    found = _listen(task, preset, extends, how)
+    found = _listen(task, preset, how)
+    found["preset"] = _fitting_preset(preset, file, found["changes"])
     print_result(found, _describe(found), as_json)
     if found["blockers"]:
         raise typer.Exit(1)
