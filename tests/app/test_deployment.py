@@ -98,3 +98,11 @@ def test_a_navigator_s_speed_limit_and_nodes(options, limit, nodes):
     assert [node.name for node in graph.nodes] == ["safety_gate", "control_agent", "watchdog"][
         :nodes
     ]
+
+
+@pytest.mark.ros
+def test_a_graph_with_a_folder_makes_no_temporary_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    planned = plan_deployment({"policy": "dwa", "driver": "jackal"}, print)
+    graph = robot_graph(*planned, folder=tmp_path / "launch")
+    assert list(tmp_path.iterdir()) == [graph.nodes[0].parameters_file.parent]

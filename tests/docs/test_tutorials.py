@@ -20,7 +20,6 @@ from navigation_support import write_barn_clone
 from support import ROOT, episodes_written
 
 from oa_rl.cli import main
-from oa_rl.graph import Graph
 from oa_rl.options import LAUNCH_OPTIONS
 from oa_rl_core.config.files import find_description
 from oa_rl_core.config.run import load_config
@@ -102,14 +101,6 @@ def with_options(words, **options):
 
 class StoppedAtThePlanError(Exception):
     pass
-
-
-class ClosedGraph(Graph):
-    """A launch has a folder of its own, and leaves the graph's for the process's end to remove."""
-
-    def __init__(self, *arguments, **options):
-        super().__init__(*arguments, **options)
-        self.close()
 
 
 class Reader:
@@ -201,7 +192,6 @@ class Reader:
 
     def plans(self):
         """Yield each planned command's plan, having started nothing."""
-        self.patch.setattr("oa_rl.graph.Graph", ClosedGraph)
         self.patch.setattr("oa_rl.plans._has_rviz", lambda: True)
         self.patch.setattr("oa_rl.plans.has_display", lambda: True)
         for command in commands(self.page):

@@ -1,5 +1,6 @@
 """The ROS graphs, described once for the launch files and for `oa-rl`."""
 
+import contextlib
 import shutil
 import sys
 import tempfile
@@ -38,8 +39,10 @@ class Graph:
         self.namespace = namespace or f"/oa_rl/sim_{uuid.uuid4().hex[:12]}"
         self.leader = AGENT
         self.nodes: list[NodeSpec] = []
-        self._scratch = tempfile.TemporaryDirectory(prefix="oa_rl_")
-        self._folder = folder or Path(self._scratch.name)
+        self._scratch = contextlib.ExitStack()
+        self._folder = folder or Path(
+            self._scratch.enter_context(tempfile.TemporaryDirectory(prefix="oa_rl_"))
+        )
         self._remappings: dict[str, str] = {}
         folder_config = plan.folder.config if plan.folder else None
         config = folder_config or self.file("config.yaml", plan.config.to_yaml())
@@ -72,7 +75,7 @@ class Graph:
         return path
 
     def close(self) -> None:
-        self._scratch.cleanup()
+        self._scratch.close()
 
     def _parameters(self, node: str, values: dict[str, Any]) -> Path:
         plain = {k: str(v.absolute()) if isinstance(v, Path) else v for k, v in values.items()}
