@@ -33,6 +33,7 @@ class GateNode(BaseNode, ABC):
             raise InputError("safety_gate: set the parameter driver")
         self.preset = driver
         self.started_at = self._cleared_at = 0
+        self._logged: list[str] = []
 
     @abstractmethod
     def readiness(self) -> str:
@@ -41,7 +42,7 @@ class GateNode(BaseNode, ABC):
     def connect(self, tick: float) -> None:
         driver = self.preset
         self.commands, self.check = CommandSender(self, driver), DriverCheck(self, driver)
-        self._announced, self._readiness = self.gate.stopped_by, ""
+        self._announced = self.gate.stopped_by
         self._send_status = self.sender(topics.GATE_STATUS)
         self.listen(topics.PROPOSED_COMMAND, self.propose)
         if driver.needs_watchdog:
@@ -90,11 +91,17 @@ class GateNode(BaseNode, ABC):
         objection = self.graph_objection()
         self.gate.set_fault("graph", Stop(objection) if objection else None)
         self.announce()
-        causes = [stop.cause.partition(":")[0] for stop in self.gate.objections(self.now())]
-        readiness = f"not ready: {'; '.join(causes)}" if causes else self.readiness()
-        if self.gate.stopped_by and readiness != self._readiness:
-            self.say(readiness)
-            self._readiness = readiness
+        if self.gate.stopped_by:
+            self.log_readiness()
+
+    def log_readiness(self) -> None:
+        causes = [stop.cause for stop in self.gate.objections(self.now())]
+        line = f"not ready: {'; '.join(causes)}" if causes else self.readiness()
+        # After its colon, a cause may hold a number that changes at every tick.
+        gist = [cause.partition(":")[0] for cause in causes] or [line]
+        if gist != self._logged:
+            self.say(line)
+            self._logged = gist
 
     def graph_objection(self) -> str | None:
         # A navigator gives way to other publishers of commands. The thesis's agent cannot.
