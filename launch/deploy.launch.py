@@ -1,4 +1,4 @@
-"""Drive a physical Pioneer: `ros2 launch oa_rl deploy.launch.py policy:=FILE driver:=rosaria2`."""
+"""Drive a physical robot: `ros2 launch oa_rl deploy.launch.py policy:=FILE driver:=PRESET`."""
 
 from launch import LaunchDescription
 

@@ -83,6 +83,14 @@ def test_an_interrupted_run_leaves_a_policy_and_a_report(stop, tmp_path):
     assert "stopped before" in (tmp_path / "run/report.html").read_text()
 
 
+def test_no_command_s_help_imports_torch():
+    code = (
+        "import sys, oa_rl.cli as cli; [cli.main([name, '--help']) for name in cli._COMMANDS]; "
+        "print('torch' in sys.modules)"
+    )
+    assert run([sys.executable, "-c", code]).stdout.endswith("False\n")
+
+
 def test_help_needs_no_heavy_import():
     code = (
         "import sys, oa_rl.cli as cli; cli.main([]); print({'torch', 'numba'} & set(sys.modules))"

@@ -1,5 +1,7 @@
 """The commands that write or read a picture."""
 
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -38,3 +40,16 @@ def test_world_replaces_its_own_picture_and_no_other_file(kind, tmp_path, capsys
     picture.write_bytes(b"a map")
     assert main(["world", "thesis", "--out", str(picture)]) == 2
     assert picture.read_bytes() == b"a map"
+
+
+def test_world_counts_what_moves_and_keeps_the_words_of_its_json(tmp_path, capsys):
+    (world := tmp_path / "lab.yaml").write_text(
+        "{goal: {at: [0, 0]}, area: [[-5, -5], [5, 5]],"
+        " moving: [{count: 2}, {count: [1, 3]}, {kind: blind}]}"
+    )
+    command = ["world", str(world), "--task", "navigate", "--out", str(tmp_path / "lab.png")]
+    assert main(command) == 0
+    lines = {"starts: sampled", "people: 3 to 5", "moving obstacles that never give way: 1"}
+    assert lines <= set(capsys.readouterr().out.splitlines())
+    assert main([*command, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["starts"] == "drawn"

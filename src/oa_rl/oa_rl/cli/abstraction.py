@@ -7,16 +7,12 @@ from typing import Annotated
 import typer
 
 from oa_rl.cli.common import Json, Seed, print_result
-from oa_rl_core.abstraction import distillation
-from oa_rl_core.abstraction.rollouts import goal_pct, roll_out
-from oa_rl_core.abstraction.rules import RuleAgent, greedy_in_own_task
 from oa_rl_core.config.abstraction import AbstractionSettings
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.errors import InputError, naming
 from oa_rl_core.files import write_atomically
 from oa_rl_core.learning.policy import Policy, load_policy
-from oa_rl_core.reports.rules_page import write_rules_page
 from oa_rl_core.runs.progress import to_stderr
 from oa_rl_core.task.rules import percent
 
@@ -25,11 +21,14 @@ _NOTABLE_LOSS = 3  # Percentage points.
 
 
 def _load_sources(runs: list[str]) -> list[Policy]:
+    from oa_rl_core.abstraction.distillation import check_alike
+    from oa_rl_core.abstraction.rules import greedy_in_own_task
+
     sources = [load_policy(run) for run in runs]
     for run, source in zip(runs, sources, strict=True):
         with naming(run):
             greedy_in_own_task(source)
-            distillation.check_alike(sources[0], source)
+            check_alike(sources[0], source)
     return sources
 
 
@@ -72,11 +71,16 @@ def abstract(
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
+    from oa_rl_core.abstraction import distillation
+    from oa_rl_core.abstraction.rollouts import goal_pct, roll_out
+    from oa_rl_core.abstraction.rules import RuleAgent
+    from oa_rl_core.reports.rules_page import write_rules_page
+
     settings = AbstractionSettings.parse({"prototypes": prototypes})
     number = RunConfig.parse({"seed": seed}).seed
     sources, (file, page) = _load_sources(runs), _new_files(runs[0], out)
 
-    to_stderr(f"Drawing at most {settings.prototypes} rules, on the embedded simulator")
+    to_stderr(f"Finding at most {settings.prototypes} rules, on the embedded simulator")
     policy = distillation.abstract(sources, settings, number)
     rules = RuleAgent(policy)
     rollouts = roll_out([policy.task], rules, _SCORING_EPISODES, number)

@@ -10,6 +10,7 @@ from oa_rl.cli.common import Json, Robot, Seed, Task, print_result
 from oa_rl.options import HELP
 from oa_rl_core.config.files import user_path
 from oa_rl_core.config.run import RunConfig, load_config
+from oa_rl_core.config.world import MovingGroup
 from oa_rl_core.errors import InputError
 from oa_rl_core.files import write_atomically
 from oa_rl_core.reports.maps import world_figure
@@ -18,6 +19,7 @@ from oa_rl_core.worlds.places import sampled_distances
 
 _FORMATS = ("png", "svg", "pdf")
 _CREATOR = "oa-rl world"  # Marks the pictures that may be replaced.
+_MOVING_LABELS = {"person": "people", "blind": "moving obstacles that never give way"}
 
 
 def world(
@@ -65,8 +67,17 @@ def _summary(config: RunConfig) -> dict[str, Any]:
     }
 
 
+def _count(groups: list[MovingGroup]) -> str:
+    least, most = (sum(group.count[end] for group in groups) for end in (0, 1))
+    return str(most) if least == most else f"{least} to {most}"
+
+
 def _describe(config: RunConfig) -> list[str]:
     shown, grid = _summary(config) | {"map_cells": None}, config.world.map
+    shown |= {key: "sampled" for key, value in shown.items() if value == "drawn"}
+    for kind, label in _MOVING_LABELS.items():
+        if groups := [group for group in config.world.moving if group.kind == kind]:
+            shown[label] = _count(groups)
     if distance := shown["distance"]:
         shown["distance"] = "{:.1f} to {:.1f} m from start to goal".format(*distance)
     if grid:
