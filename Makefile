@@ -30,11 +30,12 @@ SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope --no-loads
 train: .venv/.base
 	.venv/bin/oa-rl train --actions 6 --transfer pt_pr
 
-# Tests of deadlines come last, with the machine to themselves.
+# Tests in real time come last. Those that time a stop, or render, have the machine to themselves.
 test: .venv/.test $(if $(HAS_GAZEBO),.gazebo/.ready) $(if $(HAS_MESSAGES),messages)
 	$(TEST) $(SIDE_BY_SIDE) -m "not realtime $(if $(HAS_GAZEBO),and not gazebo)"
 	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO) $(SIDE_BY_SIDE) -m "gazebo and not realtime")
-	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO),$(TEST)) -m realtime
+	$(TEST) $(SIDE_BY_SIDE) -m "realtime and not (deadlines or gazebo)"
+	$(if $(HAS_GAZEBO),$(TEST_IN_GAZEBO),$(TEST)) -m "deadlines or (realtime and gazebo)"
 
 lint: .venv/.lint
 	.venv/bin/ruff check .

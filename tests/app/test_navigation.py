@@ -53,11 +53,13 @@ def test_a_study_and_compare_take_navigators(result_of, tmp_path):
         f"{{scenarios: 1, base: {{{base}}}, experiments: {experiments}}}"
     )
     studied = result_of("study study.yaml --workers 1 --out study")["summary"]
-    assert studied[0]["final_pct"] < studied[1]["final_pct"] == 100
+    assert studied[1]["final_pct"] == 100
+    assert studied[0]["mean_steps"] > 1.2 * studied[1]["mean_steps"]
     result_of("train --config base.yaml --out runs/a")
     result_of("train --config base.yaml --transfer pt --source navigate-jackal --out runs/b")
     compared = result_of("compare runs")["summary"]
-    assert [row["final_pct"] for row in compared] == [row["final_pct"] for row in studied]
+    for measure in ("final_pct", "mean_steps"):
+        assert [row[measure] for row in compared] == [row[measure] for row in studied]
 
 
 def test_barn_reads_a_clone_and_scores_each_controller(result_of, tmp_path):

@@ -8,7 +8,7 @@ from navigation_support import box
 from navigator_bench import STAND_IN, navigator_bench
 from support import wait_until
 
-pytestmark = [pytest.mark.ros, pytest.mark.realtime, pytest.mark.messages]
+pytestmark = [pytest.mark.ros, pytest.mark.realtime, pytest.mark.deadlines, pytest.mark.messages]
 CORRIDOR = {
     "obstacles": [box(32, 1.2, 70, 0.1), box(32, -1.2, 70, 0.1)],
     "starts": [[0, 0]],

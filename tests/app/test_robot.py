@@ -25,6 +25,7 @@ def policy():
     return ROOT / "tests/data/pioneer3dx.safetensors"
 
 
+@pytest.mark.deadlines
 class TestFaults:
     """One graph serves all, in any order: each test leaves every node running."""
 

@@ -18,7 +18,7 @@ def documented_lines(policy):
     manual = (ROOT / "docs/training.md").read_text()
     lines = re.search(r"```python\n(from oa_rl_core.actor .*?)```", manual, re.DOTALL)[1]
     assert len(list(filter(None, lines.splitlines()))) == 3
-    return lines.replace('"runs/third"', repr(str(policy)))
+    return lines.replace('"runs/quick"', repr(str(policy)))
 
 
 @pytest.mark.parametrize(

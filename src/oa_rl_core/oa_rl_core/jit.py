@@ -28,7 +28,7 @@ def compiled_for_threads(function: Function) -> Function:
     return _compile(function, _OPTIONS | {"nogil": True})
 
 
-class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+class _Dispatcher(CPUDispatcher):
     """Compiled callers get a twin that Python cannot call, which is quicker to compile."""
 
     twin: CPUDispatcher
