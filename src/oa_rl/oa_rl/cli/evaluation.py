@@ -48,8 +48,7 @@ def _print_scores(scores: Scores, as_json: bool) -> None:
         print_result(scores, _side_by_side(scores), as_json)
         return
     (result,) = scores.values()
-    figures = [f"{key:<13} {result[key]}" for key in _other_figures(result)]
-    print_result(result, [*describe_score(result), *figures], as_json)
+    print_result(result, describe_score(result, _other_figures(result)), as_json)
 
 
 def evaluate(

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from statistics import NormalDist
 from typing import Any
 
@@ -99,6 +100,9 @@ def describe_share(result: dict[str, Any], ending: Outcome) -> str:
     return f"{result[f'{ending.label}_pct']:5.1f}  ({low:.1f} to {high:.1f})"
 
 
-def describe_score(result: dict[str, Any]) -> list[str]:
-    shares = [f"{one.label + '_pct':<14}{describe_share(result, one)}" for one in ENDINGS]
-    return [f"{result['episodes']:,} episodes, with 95% intervals", *shares]
+def describe_score(result: dict[str, Any], other_keys: Iterable[str] = ()) -> list[str]:
+    cells = {f"{one.label}_pct": describe_share(result, one) for one in ENDINGS}
+    cells |= {key: f"{result[key]!s:>5}" for key in other_keys}
+    width = max(map(len, cells))
+    rows = [f"{key:<{width}} {cell}" for key, cell in cells.items()]
+    return [f"{result['episodes']:,} episodes, with 95% intervals", *rows]
