@@ -19,7 +19,6 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import Pose, compose
 from oa_rl_core.navigation import Navigator
 from oa_rl_core.navigation.senses import Senses
-from oa_rl_core.navigation.warm_up import warm_up_navigator
 from oa_rl_core.perception.mounting import mounted
 from oa_rl_core.safety.freshness import SCAN, Freshness
 from oa_rl_nodes import messages, statuses, topics
@@ -44,10 +43,10 @@ class NavigatorAgent(BaseNode):
         if not (driver and controller):
             raise InputError("control_agent: set the parameters driver and policy")
         settings = config.robot, config.navigation.max_speed, config.navigation.goal_tolerance
-        warm_up_navigator(Navigator(controller, *settings))
         self._navigator = Navigator(
             controller, *settings, invalid_is_open=True, plans_in_background=True
         )
+        self._navigator.warm_up()
         sys.setswitchinterval(_LONGEST_TURN_OF_A_THREAD)
         self._senses, self._freshness = (
             Senses(config.robot, driver.laser),

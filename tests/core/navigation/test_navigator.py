@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -246,3 +247,41 @@ def test_a_controller_that_does_not_fit_is_refused_in_one_line(controller, robot
     with pytest.raises(InputError, match=message) as caught:
         Navigator(controller, robot)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("offset", "age", "fits"),
+    [
+        ((0, 0, 0), 0.1, True),
+        ((math.nan, 0, 0), 0.1, False),
+        ((0, 0, math.inf), 0.1, False),
+        ((3, 0, 0), 0.1, False),
+        ((0, 0, 0), math.nan, False),
+        ((0, 0, 0), 5, False),
+        ((0, 0, 0), -5, False),
+    ],
+)
+def test_a_scan_s_own_pose_and_time_must_fit_the_present_ones(offset, age, fits):
+    robot = robot_among(TWO_ROOMS["obstacles"], (2, -1))
+    scanned = np.add(START, offset).tolist(), 7 - age
+    command = robot.navigator.command(robot.scan, START, (0, 0), 7, scanned)
+    assert (command != (0, 0), "does not fit" not in robot.navigator.reason) == (fits, fits)
+
+
+def test_a_place_that_is_not_finite_is_refused():
+    navigator = Navigator("navigate-jackal")
+    with pytest.raises(InputError, match="localisation must be finite"):
+        navigator.set_localisation((math.nan, 0, 0))
+    with pytest.raises(InputError, match="position must be finite"):
+        navigator.set_laser_position(math.inf, 0)
+
+
+def test_a_pickled_navigator_drives_on_alike():
+    robot = robot_among(TWO_ROOMS["obstacles"], (2, -1))
+    robot.drive(1)
+    copy = pickle.loads(pickle.dumps(robot.navigator))
+    command = robot.command()
+    assert copy.command(robot.scan, robot.readings.pose, robot.readings.velocity, robot.now) == (
+        command
+    )
+    assert command != (0, 0)

@@ -61,6 +61,10 @@ class PolicyController:
         self._forget = getattr(policy, "reset", None)
         self._calls: tuple[Callable[..., float], Callable[..., Velocity]] | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Entry points cannot be pickled, and are found again when needed."""
+        return vars(self) | {"_calls": None}
+
     def reset(self) -> None:
         if self._forget:
             self._forget()

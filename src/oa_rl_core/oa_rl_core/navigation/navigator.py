@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oa_rl_core.arrays import Doubles
+from oa_rl_core.compile_cache import announce_compiling
 from oa_rl_core.config.navigation import PERIOD
 from oa_rl_core.config.task import TaskConfig
 from oa_rl_core.config.world import World
@@ -17,13 +18,19 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import STILL, Pose, Velocity, compose, frame_at, turn_between
 from oa_rl_core.navigation.approach import ARRIVED, Approach
 from oa_rl_core.navigation.background_planner import PLANNING, BackgroundPlanner
-from oa_rl_core.navigation.controllers import AnyController, build_controller, stored_policy
+from oa_rl_core.navigation.controllers import (
+    AnyController,
+    build_controller,
+    is_classical,
+    stored_policy,
+)
 from oa_rl_core.navigation.floor_plan import FloorPlan
 from oa_rl_core.navigation.odometry_reader import (
     LONGEST_GAP,
     Odometry,
     OdometryReader,
     implausibility,
+    scan_misfit,
 )
 from oa_rl_core.navigation.pilot_calls import PilotCalls
 from oa_rl_core.navigation.route_planner import (
@@ -33,6 +40,7 @@ from oa_rl_core.navigation.route_planner import (
     Sighting,
 )
 from oa_rl_core.navigation.scan_reader import ScanReader
+from oa_rl_core.navigation.warm_up import drive_nowhere
 from oa_rl_core.perception.mounting import Scan
 from oa_rl_core.perception.surroundings import LaserView, laser_frame
 from oa_rl_core.perception.tracking import moving_discs
@@ -45,6 +53,11 @@ IN_THE_WAY = "an obstacle is in the way"
 _KEPT_OUT = "the robot is inside a keep-out zone"
 _MISPLACED = 1.0  # Metres. After a smaller correction, the next scans clear what is misplaced.
 _TYPICAL_RANGE = 3.0
+_warm_controllers: set[type] = set()
+
+
+def _forward(_: object) -> tuple[float, float]:
+    return 1.0, 0.0
 
 
 class Navigator:
@@ -75,6 +88,8 @@ class Navigator:
         self.pilot = on_board.build_pilot(self.task)
         self.state = on_board.build_pilot_state(self.task, self.task.robot.laser.beams)
         self._controller = build_controller(policy or controller, self.task, self.pilot)
+        # A user's function must not see the warm-up's made-up scans.
+        self._stand_in = controller if is_classical(controller) else _forward
         # Time enough to turn round and to set off.
         self._patience = 1 + math.pi / self.pilot.max_turn_rate + 1.2 / self.pilot.max_speed
         planner = RoutePlanner(self.task.robot, self._patience)
@@ -92,6 +107,16 @@ class Navigator:
         """Whether waiting cannot help, and only a new goal can."""
         return bool(self._fault) or self.reason in (TOO_FAR, GOAL_MAPPED_OUT, _KEPT_OUT)
 
+    def warm_up(self) -> None:
+        """Compile all that a drive may call, so that the compiler cannot stall a moving robot.
+
+        The first `set_goal` calls this. The constructor does not, so that it refuses at once.
+        """
+        if (kind := type(self._controller)) not in _warm_controllers:
+            _warm_controllers.add(kind)
+            announce_compiling()
+            drive_nowhere(Navigator(self._stand_in, self.task.robot))
+
     def reset(self) -> None:
         """Forget the goal and all that has been seen. A map that was given stays."""
         self.planner.forget()
@@ -107,6 +132,7 @@ class Navigator:
         """In the map's frame, which is that of the poses unless `set_localisation` is called."""
         if not math.isfinite(x + y + (heading or 0.0)):
             raise InputError(f"a goal must be finite; got {x}, {y} and a heading of {heading}")
+        self.warm_up()
         self._goal, self._heading, self._fault, self.reason = (float(x), float(y)), heading, "", ""
         self._is_goal_new, self._approach = True, Approach(self.pilot, self._patience)
         self.planner.set_goal(self._goal)
@@ -149,6 +175,8 @@ class Navigator:
 
     def set_localisation(self, odometry_in_map: Sequence[float]) -> None:
         """Give the x, y and heading of the poses' frame in the map's. It may jump."""
+        if not math.isfinite(sum(odometry_in_map)):
+            raise InputError(f"a localisation must be finite; got {odometry_in_map}")
         before, self._localisation = self._localisation, Pose(*map(float, odometry_in_map))
         was, now = compose(before, self._pose), compose(self._localisation, self._pose)
         if math.dist(was[:2], now[:2]) + _TYPICAL_RANGE * abs(turn_between(was, now)) > _MISPLACED:
@@ -156,6 +184,8 @@ class Navigator:
 
     def set_laser_position(self, x: float, y: float) -> None:
         """Ahead of and to the left of the axle's middle, if that is not as in the profile."""
+        if not math.isfinite(x + y):
+            raise InputError(f"a laser's position must be finite; got {x}, {y}")
         self.pilot = on_board.with_laser_at(self.pilot, x, y)
 
     def route(self, spacing: float = 0.2, longest: float = 200.0) -> Doubles:
@@ -174,7 +204,7 @@ class Navigator:
         pose: Sequence[float],
         velocity: Sequence[float],
         now: float,
-        scanned: tuple[Pose, float] | None = None,
+        scanned: tuple[Sequence[float], float] | None = None,
     ) -> Velocity:
         """Return the speed in m/s and the turn rate in rad/s.
 
@@ -185,16 +215,20 @@ class Navigator:
         place, measured = Pose(*map(float, pose)), (float(velocity[0]), float(velocity[1]))
         odometry, command = Odometry(place, measured, float(now)), STILL
         self._has_route = False
-        self.reason = self._take_in(scan, odometry, scanned or (place, odometry.now))
+        taken = (Pose(*map(float, scanned[0])), float(scanned[1])) if scanned else None
+        self.reason = self._take_in(scan, odometry, taken)
         if not self.reason:
             command = self._calls.keep_safe(self.pilot, self.state, place, *self._wanted(odometry))
             self.reason = IN_THE_WAY if command == STILL and self.state.slowed[0] else ""
         self._calls.record_command(self.state, command)
         return command
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Entry points cannot be pickled, and are found again when needed."""
+        return {name: value for name, value in vars(self).items() if name != "_calls"}
+
     @functools.cached_property
     def _calls(self) -> PilotCalls:
-        """They are compiled at the first command, so that bad settings are refused at once."""
         return PilotCalls(self.pilot, self.state)
 
     def _wanted(self, odometry: Odometry) -> tuple[Velocity, float]:
@@ -209,13 +243,15 @@ class Navigator:
         )
         return aimed
 
-    def _take_in(self, scan: Scan, odometry: Odometry, scanned: tuple[Pose, float]) -> str:
+    def _take_in(self, scan: Scan, odometry: Odometry, scanned: tuple[Pose, float] | None) -> str:
         """Update all that is known. Return why the robot must stand still, or nothing."""
         if fault := implausibility(self.task.robot, odometry):
             return fault
         self._follow(odometry)
+        if scanned and (fault := scan_misfit(self.task.robot, odometry, *scanned)):
+            return self._fault or fault
         view, fault = self._scans.read(scan, odometry.pose, odometry.now)
-        sighting = view and self._perceive(view, *scanned)
+        sighting = view and self._perceive(view, *(scanned or (odometry.pose, odometry.now)))
         if fault or self._fault or not self._goal:
             return self._fault or fault or NO_GOAL
         if self._odometry.is_late:

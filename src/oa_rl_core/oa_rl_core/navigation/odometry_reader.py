@@ -11,6 +11,7 @@ LONGEST_GAP = 0.25  # Seconds between two commands. The gate's rule counts on th
 _JUMP = 0.5  # Metres or radians by which a pose may outrun the robot, as a localiser's do.
 _FROZEN_TRAVEL = 0.15  # Metres that the velocities may add up to while the pose stays the same.
 _FASTEST_TURN = 20.0  # Radians a second.
+_OLDEST_SCAN = 1.0  # Seconds.
 
 
 class Odometry(NamedTuple):
@@ -27,6 +28,18 @@ def implausibility(robot: Robot, reading: Odometry) -> str:
     if abs(speed) > 2 * robot.full_speed + 0.5 or abs(turn_rate) > _FASTEST_TURN:
         return "the measured velocity is more than the robot can do; give m/s and rad/s"
     return ""
+
+
+def scan_misfit(robot: Robot, reading: Odometry, pose: Pose, time: float) -> str:
+    """Why a scan cannot have been taken at that pose and time, or nothing."""
+    age = reading.now - time
+    fits = (
+        math.isfinite(sum(pose))
+        and -LONGEST_GAP <= age <= _OLDEST_SCAN
+        and math.dist(pose[:2], reading.pose[:2]) <= _JUMP + 1.5 * robot.full_speed * abs(age)
+        and abs(turn_between(pose, reading.pose)) <= _JUMP + _FASTEST_TURN * abs(age)
+    )
+    return "" if fits else "the scan's pose or time does not fit the present one"
 
 
 class OdometryReader:
