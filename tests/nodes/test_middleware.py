@@ -46,3 +46,10 @@ def test_a_node_does_not_inherit_the_profile_of_the_one_that_started_it():
 def test_only_a_node_that_carries_images_listens_on_shared_memory(carries_images):
     done = run([sys.executable, "-c", LIST_SHARED_PORTS, carries_images])
     assert (int(done.stdout) > 0, done.stderr) == (carries_images, "")
+
+
+@pytest.mark.ros
+def test_a_user_s_own_transport_is_kept():
+    os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "SHM"
+    done = run([sys.executable, "-c", LIST_SHARED_PORTS, False], env=os.environ)
+    assert (int(done.stdout) > 0, done.stderr) == (True, "")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 _FOLDER = Path(__file__).parent
 _VARIABLE, _JAZZY_VARIABLE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+_TRANSPORTS = "FASTDDS_BUILTIN_TRANSPORTS"
 
 
 def configure_middleware(carries_images: bool = False) -> None:
@@ -17,9 +18,12 @@ def configure_middleware(carries_images: bool = False) -> None:
     named = [Path(file) for name in (_VARIABLE, _JAZZY_VARIABLE) if (file := os.environ.get(name))]
     if any(file.parent != _FOLDER for file in named):
         return
-    profile = _FOLDER / ("fastdds_images.xml" if carries_images else "fastdds_deadlines.xml")
+    # A node that received by UDP alone would be deaf on any other transport that the user chose.
+    has_udp = os.environ.get(_TRANSPORTS, "DEFAULT").partition("?")[0] in ("DEFAULT", "UDPv4")
+    is_udp_alone = has_udp and not carries_images
+    profile = _FOLDER / ("fastdds_deadlines.xml" if is_udp_alone else "fastdds_images.xml")
     os.environ[_JAZZY_VARIABLE if os.environ.get("ROS_DISTRO") == "jazzy" else _VARIABLE] = str(
         profile
     )
-    if not carries_images:
-        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    if is_udp_alone:
+        os.environ.setdefault(_TRANSPORTS, "UDPv4")
