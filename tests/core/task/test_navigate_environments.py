@@ -124,3 +124,22 @@ def test_the_first_turn_is_slow_until_the_robot_has_looked_around():
     rates = np.diff(headings) / 0.1
     assert 0.4 < rates[:20].max() <= 1.1 * FIRST_TURN_RATE
     assert rates[-10:].min() > 0.9
+
+
+def test_a_reset_mask_resets_only_the_chosen_robots():
+    many, one = gymnasium.make_vec(ID, 3, world=SAMPLED), gymnasium.make(ID, world=SAMPLED)
+    with pytest.raises(InputError, match="after a whole reset"):
+        many.reset(options={"reset_mask": [True] * 3})
+    many.reset(seed=0)
+    before = [many.step(np.ones((3, 2)))[0] for _ in range(5)][-1]
+    after, _ = many.reset(options={"reset_mask": np.array([False, True, False])})
+    assert np.array_equal(after[::2], before[::2])
+    assert np.array_equal(after[1], one.reset(seed=0, options={"episode": 4})[0])
+
+
+def test_each_environment_takes_a_whole_task_of_its_own_kind_and_names_the_other():
+    navigate = load_config(task="navigate", robot="jackal", world=SAMPLED).task_alone()
+    assert gymnasium.make(ID, task=navigate).unwrapped.task == navigate
+    for name, task in ((ID, "thesis"), ("oa_rl_core:OaRl-v0", navigate)):
+        with pytest.raises(InputError, match="OaRl-v0 is for thesis, and Navigate-v0 for"):
+            gymnasium.make(name, task=task)

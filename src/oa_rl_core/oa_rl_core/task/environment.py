@@ -40,6 +40,20 @@ def asked_episode(options: dict[str, Any] | None) -> int | None:
     return int(episode)
 
 
+def task_of(name: str, task: TaskConfig | str | None, settings: dict[str, Any]) -> TaskConfig:
+    """An environment's checked task, from a whole one, from settings, or from both."""
+    given = task.task if isinstance(task, TaskConfig) else task or name
+    if given != name:
+        raise InputError(
+            f"task: this environment is for {name}; got {given}. "
+            "OaRl-v0 is for thesis, and Navigate-v0 for navigate"
+        )
+    whole = task.model_dump() if isinstance(task, TaskConfig) else {"task": name}
+    parsed = TaskConfig.parse(whole | settings)
+    check_world(parsed, settings.get("world"))
+    return parsed
+
+
 def beam_angles(beams: Beams) -> Doubles:
     return np.asarray(beams.angle_min + np.arange(len(beams.bins)) / beams.per_radian)
 
@@ -84,8 +98,7 @@ class OaRlEnv(gymnasium.Env[Singles, np.int64]):
         **settings: Any,
     ) -> None:
         self.render_mode, self._includes_scan = checked_render_mode(render_mode), include_scan
-        self.task = task.with_changes(**settings) if task else TaskConfig.parse(settings)
-        check_world(self.task, settings.get("world"))
+        self.task = task_of("thesis", task, settings)
         self.metadata = self.metadata | {"render_fps": 1 / self.task.period}
         self._simulator, self._beams = simulator, build_beams(self.task.robot.laser)
         self.scan_angles = beam_angles(self._beams)

@@ -23,7 +23,7 @@ from oa_rl_core.geometry import Pose
 from oa_rl_core.jit import entry_point, uncompiled
 from oa_rl_core.planning.route import CELL, follow_route
 from oa_rl_core.streams import seed_streams
-from oa_rl_core.task.environment import asked_episode, beam_angles
+from oa_rl_core.task.environment import asked_episode, beam_angles, task_of
 from oa_rl_core.task.navigate.batch import (
     EPISODE,
     GOAL,
@@ -38,7 +38,6 @@ from oa_rl_core.task.navigate.batch import (
 from oa_rl_core.task.navigate.measures import MEASURED, measure_robots
 from oa_rl_core.task.rules import Outcome
 from oa_rl_core.task.top_view import RENDER_MODES, Moment, checked_render_mode, draw_top_view
-from oa_rl_core.worlds.checks import check_world
 from oa_rl_core.worlds.route_pool import routes_of, scene_of
 
 _LABELS = np.array([outcome.label for outcome in Outcome], object)
@@ -151,12 +150,6 @@ class _WatchedBatch(RobotBatch):
             self._measure((row, row + 1))
 
 
-def _task_from(settings: dict[str, Any]) -> TaskConfig:
-    task = TaskConfig.parse({"task": "navigate"} | settings)
-    check_world(task, settings.get("world"))
-    return task
-
-
 def _spaces() -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
     return gymnasium.spaces.Box(*LAYOUT.bounds()), gymnasium.spaces.Box(-1, 1, (2,), np.float32)
 
@@ -171,10 +164,11 @@ class NavigateVectorEnv(VectorEnv[Singles, Singles, NDArray[Any]]):
         num_envs: int = 1,
         render_mode: str | None = None,
         include_scan: bool = False,
+        task: TaskConfig | None = None,
         **settings: Any,
     ) -> None:
         self.render_mode, self._includes_scan = checked_render_mode(render_mode), include_scan
-        self.task, self.num_envs = _task_from(settings), num_envs
+        self.task, self.num_envs = task_of("navigate", task, settings), num_envs
         self.single_observation_space, self.single_action_space = _spaces()
         self.observation_space, self.action_space = (batch_space(s, num_envs) for s in _spaces())
         self._batch, self._is_reset = _WatchedBatch(self.task, num_envs), False
@@ -183,10 +177,19 @@ class NavigateVectorEnv(VectorEnv[Singles, Singles, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
+        """With `options={"reset_mask": flags}`, only those robots begin their next episodes."""
         super().reset(seed=seed)
-        seed = int(self.np_random.integers(2**63)) if seed is None else seed
-        self._batch.reset(seed, asked_episode(options) or 0)
-        self._is_reset = True
+        if options and "reset_mask" in options:
+            chosen = np.array(options["reset_mask"], np.bool_)
+            if chosen.shape != (self.num_envs,):
+                raise InputError(f"reset_mask: give a flag for each of {self.num_envs} robots")
+            if not self._is_reset or seed is not None or "episode" in options:
+                raise InputError("reset_mask: use it after a whole reset, with no seed or episode")
+            self._batch.begin_next_episodes(chosen)
+        else:
+            seed = int(self.np_random.integers(2**63)) if seed is None else seed
+            self._batch.reset(seed, asked_episode(options) or 0)
+            self._is_reset = True
         return self._batch.observations.copy(), self._info()
 
     def step(self, actions: Singles) -> tuple[Singles, Any, Any, Any, dict[str, Any]]:
@@ -233,10 +236,14 @@ class NavigateEnv(gymnasium.Env[Singles, Singles]):
     metadata = _METADATA
 
     def __init__(
-        self, render_mode: str | None = None, include_scan: bool = False, **settings: Any
+        self,
+        render_mode: str | None = None,
+        include_scan: bool = False,
+        task: TaskConfig | None = None,
+        **settings: Any,
     ) -> None:
         self.render_mode, self._includes_scan = checked_render_mode(render_mode), include_scan
-        self.task = _task_from(settings)
+        self.task = task_of("navigate", task, settings)
         self.observation_space, self.action_space = _spaces()
         self._batch, self._seed, self._next_episode = _WatchedBatch(self.task, 1), -1, 0
         self.scan_angles = self._batch.scan_angles
