@@ -141,7 +141,7 @@ def test_what_cannot_move_is_refused(moving, message):
 
 
 def test_the_thesis_task_refuses_a_world_that_moves():
-    with pytest.raises((InputError, ValueError), match="add --task navigate"):
+    with pytest.raises((InputError, ValueError), match="only for the navigate task"):
         TaskConfig(world="office")
 
 

@@ -42,6 +42,7 @@ DESCRIPTIONS: dict[str, tuple[type[Settings], str]] = {
     "robot": (Robot, "models"),
 }
 _MAX_STEPS = 10_000
+_NAVIGATE_ONLY = "so it is only for the navigate task"
 _HIGHEST_SENSOR = 5.0  # Metres. Any higher was meant as centimetres, and would see nothing.
 _STEPS_PER_METRE = 40  # The slowest shipped robot needs 13 on a straight line.
 
@@ -242,12 +243,12 @@ class TaskConfig(Settings):
                 )
             return self
         if self.world.generate:
-            raise ValueError(f"world: {self.world.name} is generated; add --task navigate")
+            raise ValueError(f"world: {self.world.name} is generated, {_NAVIGATE_ONLY}")
         if self.world.moving or self.world.goal.within:
             key = "moving" if self.world.moving else "goal.within"
-            raise ValueError(f"world: {self.world.name} has {key}; add --task navigate")
+            raise ValueError(f"world: {self.world.name} has {key}, {_NAVIGATE_ONLY}")
         if not self.robot.fitted_camera:
-            raise ValueError(f"robot: {self.robot.name} has no camera; add --task navigate")
+            raise ValueError(f"robot: {self.robot.name} has no camera, {_NAVIGATE_ONLY}")
         # The compiled loop counts the goal's pixels without an image, and must agree with one.
         if not self.perception.accepts(GOAL_HSV) or any(map(self.perception.accepts, SCENERY_HSV)):
             raise ValueError(

@@ -23,6 +23,7 @@ MOST_MARKS = 4000  # In all the panels together.
 MOST_PATHS = 8
 _MARKERS = {Outcome.COLLISION: "X", Outcome.TIMEOUT: "o"}
 _STRAY = 3.0  # Metres around the world. A failure beyond is marked at the picture's edge.
+_AROUND_THE_LINE = np.array([(-1.0, -6.0), (2.0, 6.0)])  # The same, where the worlds differ.
 _LONGEST_TITLE = 40
 _DOTS_PER_INCH = 130
 
@@ -82,7 +83,7 @@ def _draw_ground(axes: Axes, config: RunConfig) -> Doubles:
     axes.plot(1, 0, "o", color=GOAL, markersize=9)
     axes.update_datalim([(0, -1), (1, 1)])
     axes.set(xlabel="Share of the line from start to goal", ylabel="Metres to its left")
-    return np.array([(-math.inf,) * 2, (math.inf,) * 2])
+    return _AROUND_THE_LINE
 
 
 @as_svg
