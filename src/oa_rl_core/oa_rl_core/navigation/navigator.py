@@ -21,7 +21,6 @@ from oa_rl_core.navigation.background_planner import PLANNING, BackgroundPlanner
 from oa_rl_core.navigation.controllers import (
     AnyController,
     build_controller,
-    is_classical,
     stored_policy,
 )
 from oa_rl_core.navigation.floor_plan import FloorPlan
@@ -53,7 +52,7 @@ IN_THE_WAY = "an obstacle is in the way"
 _KEPT_OUT = "the robot is inside a keep-out zone"
 _MISPLACED = 1.0  # Metres. After a smaller correction, the next scans clear what is misplaced.
 _TYPICAL_RANGE = 3.0
-_warm_controllers: set[type] = set()
+_warm_controllers: set[tuple[type, type]] = set()
 
 
 def _forward(_: object) -> tuple[float, float]:
@@ -89,7 +88,7 @@ class Navigator:
         self.state = on_board.build_pilot_state(self.task, self.task.robot.laser.beams)
         self._controller = build_controller(policy or controller, self.task, self.pilot)
         # A user's function must not see the warm-up's made-up scans.
-        self._stand_in = controller if is_classical(controller) else _forward
+        self._stand_in = _forward if callable(controller) else policy or controller
         # Time enough to turn round and to set off.
         self._patience = 1 + math.pi / self.pilot.max_turn_rate + 1.2 / self.pilot.max_speed
         planner = RoutePlanner(self.task.robot, self._patience)
@@ -112,7 +111,7 @@ class Navigator:
 
         The first `set_goal` calls this. The constructor does not, so that it refuses at once.
         """
-        if (kind := type(self._controller)) not in _warm_controllers:
+        if (kind := (type(self._controller), type(self._stand_in))) not in _warm_controllers:
             _warm_controllers.add(kind)
             announce_compiling()
             drive_nowhere(Navigator(self._stand_in, self.task.robot))
