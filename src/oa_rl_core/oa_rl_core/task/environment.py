@@ -48,8 +48,10 @@ def task_of(name: str, task: TaskConfig | str | None, settings: dict[str, Any]) 
             f"task: this environment is for {name}; got {given}. "
             "OaRl-v0 is for thesis, and Navigate-v0 for navigate"
         )
-    whole = task.model_dump() if isinstance(task, TaskConfig) else {"task": name}
-    parsed = TaskConfig.parse(whole | settings)
+    if isinstance(task, TaskConfig):
+        parsed = task.with_changes(**settings)
+    else:
+        parsed = TaskConfig.parse({"task": name} | settings)
     check_world(parsed, settings.get("world"))
     return parsed
 
