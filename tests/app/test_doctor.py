@@ -10,9 +10,11 @@ pytestmark = pytest.mark.ros
 
 @pytest.fixture
 def printed(monkeypatch, capsys):
-    def printed(driver, changes):
+    def printed(driver, changes, messages=1):
         found = dict.fromkeys(("is_localised", "has_map", "has_keep_out", "needs_watchdog"), False)
-        found |= {"topics": [], "laser": {}, "blockers": [], "changes": changes}
+        scan = dict.fromkeys(("rate", "age", "frames", "encoding")) | {"topic": "/scan"}
+        topics = [scan | {"messages": messages}]
+        found |= {"topics": topics, "laser": {}, "blockers": [], "changes": changes}
         monkeypatch.setattr("oa_rl.cli.doctor._listen", lambda *_: found)
         assert main(["doctor", "--driver", str(driver)]) == 0
         return capsys.readouterr().out.rpartition("\n\n")[2]
@@ -31,3 +33,7 @@ def test_the_preset_can_be_saved_over_the_user_s_file(is_own, printed, tmp_path)
 
 def test_a_preset_that_fits_is_not_printed_again(printed):
     assert printed("turtlebot4", {}) == "The preset fits the topics that were found.\n"
+
+
+def test_silence_is_not_taken_for_a_fit(printed):
+    assert printed("turtlebot4", {}, messages=0).startswith("No robot was heard.")

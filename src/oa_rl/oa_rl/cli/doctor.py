@@ -84,11 +84,13 @@ def _describe(found: dict[str, Any]) -> Iterator[str]:
     yield from map(_describe_topic, found["topics"])
     laser = found["laser"]
     if laser:
-        nothing = laser["no_return"] or "not seen, since every beam meets something"
+        nothing = "every beam met something, so its value for open space is unknown"
+        if laser["no_return"]:
+            nothing = f"no return is {laser['no_return']}"
         yield (
             "Laser: {beams} beams over {sweep_degrees:g}° from {first_beam_degrees:g}°, "
             "{range[0]:g} to {range[1]:g} m".format(**laser)
-            + f"; no return is {nothing}"
+            + f"; {nothing}"
         )
     if "mounting" in laser:
         yield "Mounting: x {x:g} m, y {y:g} m, turned {yaw:g}°, from {from}".format(
@@ -103,7 +105,10 @@ def _describe(found: dict[str, Any]) -> Iterator[str]:
     yield "A start would be refused:" if found["blockers"] else "Nothing would block a start."
     yield from (f"- {blocker}" for blocker in found["blockers"])
     if not found["changes"]:
-        yield "\nThe preset fits the topics that were found."
+        if any(heard["messages"] for heard in found["topics"]):
+            yield "\nThe preset fits the topics that were found."
+        else:
+            yield "\nNo robot was heard. Start its drivers; check --namespace and ROS_DOMAIN_ID."
         return
     yield "\n# A preset that fits. Save it as a YAML file, and give that as the driver."
     if "extends" not in found["preset"]:
