@@ -25,6 +25,9 @@ TEST_IN_GAZEBO := $(WITH_MESSAGES) $(IN_GAZEBO) python $(PYTEST) --require=gazeb
 # In the files' order, the slow tests come first and the workers end together.
 SIDE_BY_SIDE := --numprocesses=auto --maxprocesses=4 --dist=loadscope --no-loadscope-reorder
 
+# The tests start hundreds of Pythons, and each would otherwise parse all of the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: train test lint gazebo messages bench bench-navigate bench-thesis scores descriptions
 
 train: .venv/.base
