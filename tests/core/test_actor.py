@@ -1,3 +1,4 @@
+import os
 import re
 import sys
 
@@ -64,3 +65,15 @@ def test_it_acts_for_longer_than_an_episode_and_refuses_a_wrong_observation():
         actor.act(np.zeros((2, 24)))
     with pytest.raises(InputError, match="finite"):
         actor.act([np.nan] * 24)
+
+
+def test_a_navigator_s_actions_do_not_depend_on_the_processor_s_matrix_routines():
+    script = (
+        "import numpy as np; from oa_rl_core.actor import Actor; a = Actor('navigate-jackal'); "
+        "print([a.act(o).tolist() for o in np.random.default_rng(0).uniform(0, 0.3, (20, 115))])"
+    )
+    own, older = (
+        run([sys.executable, "-c", script], env=os.environ | kernel).stdout
+        for kernel in ({}, {"OPENBLAS_CORETYPE": "Nehalem"})
+    )
+    assert own == older != ""

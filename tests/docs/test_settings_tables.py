@@ -20,6 +20,7 @@ from oa_rl.navigator_plans import USUAL_MAX_SPEED
 from oa_rl.options import HELP
 from oa_rl.plans import Wiring
 from oa_rl_core.config.driver import Driver
+from oa_rl_core.config.navigation import LAYOUT
 from oa_rl_core.config.robot import Robot, ShortRobot
 from oa_rl_core.config.run import RunConfig
 from oa_rl_core.config.settings import Settings
@@ -251,3 +252,11 @@ def test_wrong_tables_are_noticed():
     )
     assert len(faults(text)) == 3
     assert missing_keys(text, "run", "adaptive.") == ["adaptive.max_source_episodes"]
+
+
+def test_the_table_of_the_observation_has_its_parts_in_order():
+    section = (ROOT / "docs/navigation.md").read_text().split("## The observation")[1]
+    rows = re.findall(r"^\| `(\w+)` \| (\d+) \|", section.split("\n## ")[0], re.MULTILINE)
+    names = [name for name, size in rows for _ in range(int(size))]
+    assert len(names) == LAYOUT.size
+    assert all(names[LAYOUT[name]] == [name] * int(size) for name, size in rows)
