@@ -12,6 +12,8 @@ from oa_rl_core.navigation.evaluation import drives, score_drives
 ROBOTS = ("jackal", "pioneer3dx", "turtlebot3_burger", "turtlebot4")
 MAPS = ("willow-2010-02-18-0.10.yaml", "depot.yaml", "warehouse.yaml")
 SEED = 9000
+# The Burger's last training stage was added after it had been scored on SEED.
+OTHER_SEEDS = {"turtlebot3_burger": 9200}
 EPISODES, BASELINE_EPISODES = 125, 25  # In each world, with the map and again without it.
 
 
@@ -48,7 +50,8 @@ def main() -> None:
     worlds = buildings().items()
     for robot in ROBOTS:
         for name, world in worlds:
-            report(f"navigate-{robot}", robot, name, world, EPISODES)
+            seed = OTHER_SEEDS.get(robot, SEED)
+            report(f"navigate-{robot}", robot, name, world, EPISODES, seed=seed)
     for name, world in worlds:
         for controller in ("navigate-jackal", "dwa", "mppi"):
             report(controller, "jackal", name, world, BASELINE_EPISODES)
