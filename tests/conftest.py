@@ -27,7 +27,7 @@ for variable in (
 
 # Which test compiles first is chance, so none may find that announcement in its output.
 compile_cache.announce_compiling()
-compile_cache._announcements.clear()
+compile_cache.on_first_miss.clear()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

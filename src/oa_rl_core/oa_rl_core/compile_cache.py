@@ -29,13 +29,15 @@ _FOLDERS = (
 )
 _TOOLS = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-_announcements: set[str] = set()
+# Each is called once, when a function first has to be compiled.
+on_first_miss: list[Callable[[], object]] = []
 
 
 @functools.cache
 def announce_compiling() -> None:
     """Say so, once, if anything has to be compiled from now on. Call it after the checks."""
-    _announcements.add("Compiling for this computer, which takes up to a minute and happens once")
+    line = "Compiling for this computer, which takes up to a minute and happens once"
+    on_first_miss.append(lambda: print(line, file=sys.stderr, flush=True))
 
 
 class CompileCache(NullCache):
@@ -51,8 +53,8 @@ class CompileCache(NullCache):
                 checksum, entry = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
                 if checksum == hashlib.sha256(entry).digest():
                     return CompileResult._rebuild(context, *pickle.loads(entry))
-        while _announcements:
-            print(_announcements.pop(), file=sys.stderr, flush=True)
+        while on_first_miss:
+            on_first_miss.pop()()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

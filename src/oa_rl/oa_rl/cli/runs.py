@@ -1,5 +1,6 @@
 """The commands that train one policy."""
 
+import contextlib
 import functools
 import sys
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from oa_rl.cli.common import (
     option,
     print_result,
 )
+from oa_rl.compile_ahead import navigator_compiled_meanwhile
 from oa_rl.graph import simulation_graph
 from oa_rl.options import HELP
 from oa_rl.plans import (
@@ -51,9 +53,11 @@ if TYPE_CHECKING:
 def _play(plan: Plan, build_job: Callable[[], "Job"]) -> dict[str, Any]:
     from oa_rl_core.training.job import play
 
-    if plan.config.navigates:
-        to_stderr("Preparing the worlds")
-    with simulator_unless_compiled(plan.config, plan.view) as simulator:
+    with contextlib.ExitStack() as stack:
+        if plan.config.navigates:
+            to_stderr("Preparing the worlds")
+            stack.enter_context(navigator_compiled_meanwhile())
+        simulator = stack.enter_context(simulator_unless_compiled(plan.config, plan.view))
         play(job := build_job(), simulator)
     return job.result()
 
