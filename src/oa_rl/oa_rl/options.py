@@ -8,7 +8,7 @@ HELP = {
     ),
     "steps": (
         "How many steps of 0.1 s the navigate task trains for. "
-        "Default: 6 million, which takes about three minutes."
+        "Default: 6 million, which takes up to five minutes."
     ),
     "actions": "How many actions the robot has in the thesis task: 2, 3 or 6. Default: 6.",
     "transfer": (
