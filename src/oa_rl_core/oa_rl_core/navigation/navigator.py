@@ -18,11 +18,7 @@ from oa_rl_core.errors import InputError
 from oa_rl_core.geometry import STILL, Pose, Velocity, compose, frame_at, turn_between
 from oa_rl_core.navigation.approach import ARRIVED, Approach
 from oa_rl_core.navigation.background_planner import PLANNING, BackgroundPlanner
-from oa_rl_core.navigation.controllers import (
-    AnyController,
-    build_controller,
-    stored_policy,
-)
+from oa_rl_core.navigation.controllers import AnyController, build_controller, stored_policy
 from oa_rl_core.navigation.floor_plan import FloorPlan
 from oa_rl_core.navigation.odometry_reader import (
     LONGEST_GAP,
